@@ -1,0 +1,12 @@
+load("//bazel:rules.bzl", "myna_dist")
+
+myna_dist(
+    name = "dist",
+    libraries = [
+        "//core:libmyna_core.so",
+        "//plugins/common:libmyna_common.so",
+    ],
+    plugins = ["//plugins"],
+    programs = ["//apps/myna"],
+    visibility = ["//visibility:public"],
+)

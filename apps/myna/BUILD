@@ -1,0 +1,16 @@
+load("@rules_cc//cc:defs.bzl", "cc_binary")
+
+cc_binary(
+    name = "myna",
+    srcs = glob([
+        "*.cc",
+        "*.h",
+    ]),
+    linkopts = ["-Wl,-rpath,$$ORIGIN/../lib"],
+    visibility = ["//:__pkg__"],
+    deps = [
+        "//apps/runner",
+        "//core",
+        "//third_party:program_options",
+    ],
+)

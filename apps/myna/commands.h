@@ -1,0 +1,14 @@
+// Each command returns the program's exit status.
+#pragma once
+
+#include "apps/myna/command_line.h"
+
+namespace myna {
+
+int RunCommand(CommandLine& line);
+int EvalCommand(CommandLine& line);
+int ActCommand(CommandLine& line);
+int ListCommand(CommandLine& line);
+int DescribeCommand(CommandLine& line);
+
+}  // namespace myna

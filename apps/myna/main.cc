@@ -1,0 +1,83 @@
+#include <algorithm>
+#include <array>
+#include <format>
+#include <iostream>
+#include <new>
+#include <span>
+
+#include "apps/myna/commands.h"
+
+namespace myna {
+namespace {
+
+constexpr int kFailure = 1;
+constexpr int kBadInput = 2;
+
+struct Command {
+  const char* name;
+  const char* summary;
+  int (*run)(CommandLine&);
+};
+
+constexpr std::array kCommands{
+    Command{"run", "Learn a policy, compare it with the expert, and fill a run folder.",
+            RunCommand},
+    Command{"eval", "Score a saved policy on test episodes.", EvalCommand},
+    Command{"act", "Turn rows of observations on stdin into rows of actions on stdout.",
+            ActCommand},
+    Command{"list", "List the plugins.", ListCommand},
+    Command{"describe", "Show a plugin's options.", DescribeCommand},
+};
+
+void PrintUsage(std::ostream& out) {
+  out << "Myna learns a controller by imitating an expert.\n\nUsage: myna COMMAND [ARGS]\n\n";
+  for (const Command& command : kCommands)
+    out << std::format("  {:<11}{}\n", command.name, command.summary);
+  out << "\n`myna COMMAND --help` shows a command's arguments.\n";
+}
+
+int Dispatch(const std::vector<std::string>& arguments) {
+  if (arguments.empty()) {
+    PrintUsage(std::cerr);
+    return kBadInput;
+  }
+  const std::string& name = arguments.front();
+  if (name == "help" || name == "--help" || name == "-h") {
+    PrintUsage(std::cout);
+    return 0;
+  }
+  std::vector<std::string> names;
+  for (const Command& command : kCommands) {
+    names.emplace_back(command.name);
+    if (command.name != name) continue;
+    CommandLine line(name, command.summary, {arguments.begin() + 1, arguments.end()});
+    return command.run(line);
+  }
+  throw InputError(std::format("\"{}\" is not a command. {}", name, Suggest(name, names)));
+}
+
+int Fail(std::string_view message, int status) {
+  std::cerr << "myna: " << message << "\n";
+  return status;
+}
+
+}  // namespace
+}  // namespace myna
+
+int main(int argc, char** argv) {
+  using myna::Fail;
+  try {
+    const int status = myna::Dispatch({argv + 1, argv + argc});
+    return std::cout.flush() ? status : Fail("The output cannot be written.", myna::kFailure);
+  } catch (const myna::HelpShown&) {
+    return 0;
+  } catch (const myna::InputError& error) {
+    return Fail(error.what(), myna::kBadInput);
+  } catch (const std::bad_alloc&) {
+    return Fail("Out of memory.", myna::kFailure);
+  } catch (const std::exception& error) {
+    return Fail(error.what(), myna::kFailure);
+  } catch (...) {
+    return Fail("A plugin threw something that is not a std::exception.", myna::kFailure);
+  }
+}

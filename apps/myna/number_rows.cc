@@ -1,0 +1,98 @@
+#include "apps/myna/number_rows.h"
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <format>
+#include <vector>
+
+#include "core/error.h"
+#include "core/system.h"
+
+namespace myna {
+namespace {
+
+std::string_view Trim(std::string_view text, std::string_view blanks) {
+  const size_t first = text.find_first_not_of(blanks);
+  return first == std::string_view::npos
+             ? ""
+             : text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+void Split(std::string_view line, char separator, std::vector<std::string_view>& cells) {
+  cells.clear();
+  for (size_t begin = 0; begin <= line.size();) {
+    const size_t end = std::min(line.find(separator, begin), line.size());
+    const std::string_view cell = Trim(line.substr(begin, end - begin), " \t\"");
+    if (separator != ' ' || !cell.empty()) cells.push_back(cell);
+    begin = end + 1;
+  }
+  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+}
+
+// Spreadsheets that write decimal commas separate by semicolons or tabs. A line with neither, no
+// comma and several numbers is what numpy.savetxt writes.
+char SeparatorOf(std::string_view line) {
+  for (const char separator : {';', '\t', ','}) {
+    if (line.find(separator) != std::string_view::npos) return separator;
+  }
+  return ' ';
+}
+
+bool ParseNumber(std::string_view cell, double& value) {
+  if (cell.starts_with('+')) cell.remove_prefix(1);
+  std::string with_point;
+  if (cell.find(',') != std::string_view::npos) {
+    with_point = cell;
+    std::ranges::replace(with_point, ',', '.');
+    cell = with_point;
+  }
+  const auto [end, error] = std::from_chars(cell.begin(), cell.end(), value);
+  return error == std::errc() && end == cell.end() && std::abs(value) <= kDivergence;
+}
+
+}  // namespace
+
+void ParseRows(std::string_view text, int64_t first_line, Table<>& rows) {
+  constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
+  constexpr size_t kLongestQuote = 40;
+  if (text.starts_with(kByteOrderMark)) text.remove_prefix(kByteOrderMark.size());
+  std::vector<std::string_view> cells;
+  std::vector<double> row;
+  for (int64_t number = first_line; !text.empty(); ++number) {
+    const size_t end = std::min(text.find('\n'), text.size());
+    const std::string_view line = Trim(text.substr(0, end), " \r");
+    text.remove_prefix(std::min(end + 1, text.size()));
+    Split(line, SeparatorOf(line), cells);
+    if (cells.empty()) continue;
+    row.resize(cells.size());
+    for (size_t j = 0; j < cells.size(); ++j) {
+      if (ParseNumber(cells[j], row[j])) continue;
+      throw InputError(std::format(
+          "stdin:{}: column {} must be a number between -1e18 and 1e18, but is \"{}\".{}", number,
+          j + 1, cells[j].substr(0, kLongestQuote),
+          number == 1 ? " The input is rows of numbers with no header." : ""));
+    }
+    if (std::ssize(row) != rows.columns()) {
+      throw InputError(std::format("stdin:{}: the row has {} numbers, but the policy takes {}.",
+                                   number, row.size(), rows.columns()));
+    }
+    rows.Append(View(row));
+  }
+}
+
+std::string FormatRows(MatrixView rows) {
+  std::string text;
+  std::array<char, 32> digits{};
+  for (Eigen::Index i = 0; i < rows.rows(); ++i) {
+    for (Eigen::Index j = 0; j < rows.cols(); ++j) {
+      text.append(digits.data(),
+                  std::to_chars(digits.begin(), digits.end(), static_cast<float>(rows(i, j))).ptr);
+      text += j + 1 < rows.cols() ? ',' : '\n';
+    }
+  }
+  return text;
+}
+
+}  // namespace myna

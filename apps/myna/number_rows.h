@@ -1,0 +1,22 @@
+// The text form of `myna act`: rows of numbers, with no header.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "core/matrix.h"
+
+namespace myna {
+
+/// Appends the rows in `text` to `rows`, skipping empty ones. Numbers are separated by commas, or
+/// by semicolons, tabs or spaces, and then may have decimal commas. `first_line` numbers the first
+/// line.
+/// @throws InputError, naming the line and column, for a row of another length or a cell that is
+/// not a finite number.
+void ParseRows(std::string_view text, int64_t first_line, Table<>& rows);
+
+/// Writes comma-separated rows, each number as the shortest text that gives the same float.
+std::string FormatRows(MatrixView rows);
+
+}  // namespace myna

@@ -1,0 +1,39 @@
+#include "apps/myna/print_result.h"
+
+#include <format>
+#include <iostream>
+
+#include "apps/myna/text_table.h"
+
+namespace myna {
+namespace {
+
+std::vector<std::string> Row(const std::string& title, const Json& summary) {
+  std::vector<std::string> row{title};
+  for (const char* key : {"median", "p20", "p80", "mean"}) {
+    row.push_back(std::format("{:#.4g}", NumberOf(summary.at(key))));
+  }
+  return row;
+}
+
+}  // namespace
+
+void PrintResult(const Json& result, bool json) {
+  for (const Json& warning : result.at("warnings")) {
+    std::cerr << "myna: warning: " << warning.get<std::string>() << "\n";
+  }
+  if (json) {
+    std::cout << Dump(result, /*indented=*/true);
+    return;
+  }
+  const Json of_expert = result.value("expert_metrics", Json::object());
+  TextRows rows{{"", "median", "20%", "80%", "mean"}};
+  for (const auto& [name, summary] : result.at("metrics").items()) {
+    rows.push_back(Row(name, summary));
+    if (of_expert.contains(name)) rows.push_back(Row("  the expert's", of_expert.at(name)));
+  }
+  std::cout << std::format("The policy over {} test episodes:\n{}",
+                           result.at("episodes").get<int>(), FormatTable(rows, 1));
+}
+
+}  // namespace myna

@@ -1,0 +1,18 @@
+load("@rules_cc//cc:defs.bzl", "cc_library")
+load("//bazel:rules.bzl", "myna_test")
+
+cc_library(
+    name = "runner",
+    srcs = glob(
+        ["*.cc"],
+        exclude = ["*_test.cc"],
+    ),
+    hdrs = glob(["*.h"]),
+    visibility = ["//apps:__subpackages__"],
+    deps = ["//core"],
+)
+
+myna_test(
+    name = "test",
+    deps = [":runner"],
+)

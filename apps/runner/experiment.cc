@@ -1,0 +1,72 @@
+#include "apps/runner/experiment.h"
+
+#include <filesystem>
+#include <format>
+#include <optional>
+
+#include "core/policy_file.h"
+#include "core/toml.h"
+
+namespace myna {
+
+Experiment::Experiment(const Config& config, const Registry& registry) {
+  TaskOptions options;
+  Config policy;
+  std::optional<Config> learner;
+  Schema schema;
+  options.Declare(schema);
+  schema.Add("policy", policy, "What is learned.");
+  schema.Add("learner", learner, "How it is learned.");
+  schema.Read(config, "an experiment");
+
+  task_ = std::make_unique<Task>(options, registry);
+  config_ = task_->config();
+  config_.Set("policy", MakePolicy(policy));
+  if (!learner) {
+    throw InputError(
+        std::format("A run needs a learner. Name one under [learner] or with --learner. {}",
+                    Suggest("", registry.Names(Learner::kKind))));
+  }
+  Context context = task_->context();
+  context.policy = policy_.get();
+  learner_ = registry.Make<Learner>(*learner, context);
+  config_.Set("learner", learner_->config());
+  config_.Set("evaluation", task_->evaluation().config());
+}
+
+// Returns the table [policy], resolved.
+Config Experiment::MakePolicy(const Config& config) {
+  const Context& context = task_->context();
+  const Config* from = config.Find("from");
+  if (from == nullptr) {
+    Config named = config;
+    if (named.Find("name") == nullptr) named.Set("name", std::string("mlp"));
+    policy_ = context.registry->Make<Policy>(named, context);
+    return policy_->config();
+  }
+
+  const auto file = OptionType<std::filesystem::path>::Read(*from);
+  const SavedPolicy saved = LoadPolicy(file, *context.registry);
+  RequireFit(*saved.policy, file, task_->system());
+  // It is rebuilt on this system's spaces, whose action limits may differ from those it was saved
+  // with.
+  const Archive state;
+  Pack(*saved.policy, state);
+  policy_ = Unpack(state, task_->system().spaces(), *context.registry);
+
+  // The file fixes every option. The checksum makes its contents part of the run's identity.
+  Config resolved = policy_->config();
+  resolved.Set("from", file.string());
+  resolved.Set("checksum", saved.checksum);
+  for (const auto& [key, value] : *config.If<Config::Entries>()) {
+    const Config* fixed = resolved.Find(key);
+    if (&value == from || (fixed != nullptr && InlineToml(*fixed) == InlineToml(value))) continue;
+    throw value.Error(
+        std::format("is {}, but the policy in {} has {}. Remove the key, or name another file.",
+                    InlineToml(value), file.string(),
+                    fixed != nullptr ? InlineToml(*fixed) : "no such option"));
+  }
+  return resolved;
+}
+
+}  // namespace myna

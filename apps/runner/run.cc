@@ -1,0 +1,122 @@
+#include "apps/runner/run.h"
+
+#include <algorithm>
+#include <cerrno>
+#include <format>
+#include <fstream>
+#include <system_error>
+
+#include "apps/runner/stopwatch.h"
+#include "core/files.h"
+#include "core/policy_file.h"
+
+namespace myna {
+namespace {
+
+// The next checkpoint waits this many times as long as the last one took, so that checkpoints take
+// a fixed small share of a run however large they grow.
+constexpr double kWorkPerCheckpoint = 100;
+
+class Runner {
+ public:
+  Runner(Experiment& experiment, const RunFolder& folder)
+      : task_(experiment.task()), learner_(experiment.learner()), folder_(folder) {}
+
+  void Restore(const Archive& in) {
+    learner_.Load(in.Scope("learner"));
+    rounds_ = in.GetInteger("rounds");
+    earlier_seconds_ = in.GetNumber("seconds");
+    training_seconds_ = in.GetNumber("training_seconds");
+    log_ = in.GetText("log");
+  }
+
+  // Returns whether learning is complete.
+  bool Learn(Observer& observer) {
+    ReplaceFile(folder_.log(), log_);  // Drops the lines of rounds that will be run again.
+    std::ofstream log(folder_.log(), std::ios::app);
+    bool go_on = observer.OnProgress(rounds_, learner_.progress(), {});
+    while (go_on && learner_.progress() < 1) {
+      const Stopwatch round;
+      const Figures figures = learner_.Iterate();
+      training_seconds_ += round.seconds();
+      ++rounds_;
+
+      const std::string line = LogLine(figures);
+      log_ += line;
+      if (!(log << line << std::flush)) {
+        throw std::system_error(errno, std::generic_category(),
+                                folder_.log().string() + " cannot be written");
+      }
+      go_on = observer.OnProgress(rounds_, learner_.progress(), figures);
+      if (!go_on || learner_.progress() == 1 || clock_.seconds() >= next_checkpoint_) Checkpoint();
+    }
+    return go_on;
+  }
+
+  Json Finish() {
+    SavePolicy(folder_.policy(), learner_.policy(), task_.config());
+    const Scores scores = task_.evaluation().Score(learner_.policy());
+    Json result = Result(scores, CostSoFar(), learner_.warnings());
+    ReplaceFile(folder_.result(), Dump(result, /*indented=*/true));
+    return result;
+  }
+
+ private:
+  double Seconds() const { return earlier_seconds_ + clock_.seconds(); }
+  Json CostSoFar() const { return ToJson(learner_.cost(), Seconds(), training_seconds_); }
+
+  std::string LogLine(const Figures& figures) const {
+    Json line = {{"round", rounds_}};
+    for (const auto& [name, value] : figures) line[name] = Number(value);
+    line.update(CostSoFar());
+    const int every = task_.evaluation().options().every;
+    if (every > 0 && rounds_ % every == 0) {
+      line["metrics"] = ToJson(task_.evaluation().Score(learner_.policy()).learner);
+    }
+    return Dump(line, /*indented=*/false);
+  }
+
+  void Checkpoint() {
+    const Stopwatch writing;
+    Archive out;
+    learner_.Save(out.Scope("learner"));
+    out.PutInteger("rounds", rounds_);
+    out.PutNumber("seconds", Seconds());
+    out.PutNumber("training_seconds", training_seconds_);
+    out.PutText("log", log_);
+    folder_.WriteCheckpoint(out);
+    next_checkpoint_ = clock_.seconds() + (kWorkPerCheckpoint * writing.seconds());
+  }
+
+  const Task& task_;
+  Learner& learner_;
+  const RunFolder& folder_;
+  Stopwatch clock_;
+  double next_checkpoint_ = 0;
+  int64_t rounds_ = 0;
+  double earlier_seconds_ = 0;
+  double training_seconds_ = 0;
+  std::string log_;
+};
+
+Json StoredResult(const std::filesystem::path& file) {
+  Json result = Json::parse(ReadFile(file, size_t{64} << 20), nullptr, /*allow_exceptions=*/false);
+  if (!result.contains("metrics") || !result.contains("cost")) {
+    throw InputError(
+        std::format("{} is damaged. Remove it to evaluate the run again.", file.string()));
+  }
+  return result;
+}
+
+}  // namespace
+
+std::optional<Json> Run(Experiment& experiment, const RunFolder& folder, Observer& observer) {
+  Runner runner(experiment, folder);
+  if (const std::optional<Archive> checkpoint = folder.ReadCheckpoint())
+    runner.Restore(*checkpoint);
+  if (exists(folder.result())) return StoredResult(folder.result());
+  if (!runner.Learn(observer)) return std::nullopt;
+  return runner.Finish();
+}
+
+}  // namespace myna

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "apps/runner/folder_lock.h"
+#include "core/archive.h"
+#include "core/config.h"
+
+namespace myna {
+
+/// The folder of one run, held for as long as this lives.
+class RunFolder {
+ public:
+  /// Claims the folder for the run with these resolved options, and writes them to it.
+  /// @throws InputError, having changed nothing, if the folder holds another run, or holds this one
+  /// and `resume` is not set.
+  RunFolder(std::filesystem::path path, Config config, bool resume);
+
+  /// Creates and returns the first of `stem`, `stem-2`, ... that does not exist. With `resume`, it
+  /// first looks among those that do for the last one that holds this run.
+  static std::filesystem::path Choose(const std::filesystem::path& stem, const Config& config,
+                                      bool resume);
+
+  const std::filesystem::path& path() const { return path_; }
+  std::filesystem::path log() const;
+  std::filesystem::path policy() const;
+  /// It is written last, so a folder that has it holds a finished run.
+  std::filesystem::path result() const;
+
+  /// @throws InputError if the checkpoint is damaged, or is another run's.
+  std::optional<Archive> ReadCheckpoint() const;
+  void WriteCheckpoint(const Archive& archive) const;
+
+ private:
+  std::filesystem::path path_;
+  Config config_;
+  std::optional<FolderLock> lock_;
+};
+
+}  // namespace myna

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+
+#include "apps/runner/evaluation.h"
+#include "core/expert.h"
+#include "core/registry.h"
+#include "core/system.h"
+
+namespace myna {
+
+/// The top-level keys that say what is to be controlled, and how a controller is judged.
+struct TaskOptions {
+  int64_t seed = 0;
+  std::optional<Config> system;
+  std::optional<Config> expert;
+  Config evaluation;
+
+  void Declare(Schema& schema);
+};
+
+/// The components that a run and an evaluation both need.
+class Task {
+ public:
+  /// @throws InputError for an invalid option, or components that do not fit.
+  Task(const TaskOptions& options, const Registry& registry);
+
+  /// For making policies and learners.
+  const Context& context() const { return context_; }
+  const System& system() const { return *system_; }
+  const Evaluation& evaluation() const { return *evaluation_; }
+  /// Returns `seed`, `system` and `expert`, resolved: what a policy file records.
+  Config config() const;
+
+ private:
+  Context context_;
+  std::unique_ptr<System> system_;
+  std::unique_ptr<Expert> expert_;
+  std::unique_ptr<Evaluation> evaluation_;
+};
+
+}  // namespace myna

@@ -1,0 +1,43 @@
+#include "apps/runner/trial.h"
+
+#include <boost/algorithm/string/predicate.hpp>
+#include <utility>
+
+#include "core/policy_file.h"
+
+namespace myna {
+namespace {
+
+// Returns "" if the config does not name the component.
+std::string NameIn(const Config& config, std::string_view kind) {
+  const Config* component = config.Find(kind);
+  if (component == nullptr) return "";
+  const Config table = OptionType<Config>::Read(*component);
+  const Config* name = table.Find("name");
+  return name != nullptr ? OptionType<std::string>::Read(*name) : "";
+}
+
+}  // namespace
+
+Trial LoadTrial(const std::filesystem::path& path, const Config& changes,
+                const Registry& registry) {
+  SavedPolicy saved = LoadPolicy(path, registry);
+  Config config = saved.trained_with;
+  const auto replaced = [&](std::string_view kind) {
+    const std::string name = NameIn(changes, kind);
+    return !name.empty() && !boost::iequals(name, NameIn(saved.trained_with, kind));
+  };
+  if (replaced("system")) config.Erase("system");
+  if (replaced("system") || replaced("expert")) config.Erase("expert");
+  config.Merge(changes);
+
+  TaskOptions options;
+  Schema schema;
+  options.Declare(schema);
+  schema.Read(config, "a saved policy's task");
+  auto task = std::make_unique<Task>(options, registry);
+  RequireFit(*saved.policy, path, task->system());
+  return {.policy = std::move(saved.policy), .task = std::move(task)};
+}
+
+}  // namespace myna

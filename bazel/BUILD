@@ -1,0 +1,4 @@
+exports_files([
+    "library.lds",
+    "plugin.lds",
+])

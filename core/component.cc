@@ -1,0 +1,41 @@
+#include "core/component.h"
+
+#include <format>
+
+namespace myna {
+namespace {
+
+template <class T>
+T& Present(T* part, const std::string& label, std::string_view need, std::string_view kind) {
+  if (part != nullptr) return *part;
+  throw MismatchError(
+      std::format("{0} needs {1}, but the experiment has none. Name one under [{2}] or with --{2}; "
+                  "`myna list {2}` shows the choices.",
+                  label, need, kind));
+}
+
+}  // namespace
+
+Component::~Component() = default;
+
+const Spaces& Context::RequireSpaces() const {
+  return Present(spaces, label, "a system to take its sizes from", "system");
+}
+
+const System& Context::RequireSystem() const {
+  return Present(system, label, "a system", "system");
+}
+
+const Expert& Context::RequireExpert() const {
+  return Present(expert, label, "an expert that it can query", "expert");
+}
+
+Policy& Context::RequirePolicy() const { return Present(policy, label, "a policy", "policy"); }
+
+MismatchError Context::Mismatch(const Component& partner, std::string_view need,
+                                std::string_view remedy) const {
+  return MismatchError(
+      std::format("{} needs {}, which {} does not have. {}", label, need, partner.label(), remedy));
+}
+
+}  // namespace myna

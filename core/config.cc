@@ -1,0 +1,104 @@
+#include "core/config.h"
+
+#include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
+#include <format>
+
+#include "core/toml.h"
+
+namespace myna {
+namespace {
+
+auto HasKey(std::string_view key) {
+  return [key](const auto& entry) { return boost::iequals(entry.first, key); };
+}
+
+}  // namespace
+
+Config::Config() = default;
+Config::Config(const Config&) = default;
+Config::Config(Config&&) noexcept = default;
+Config& Config::operator=(const Config&) = default;
+Config& Config::operator=(Config&&) noexcept = default;
+Config::~Config() = default;
+
+Config Config::Named(std::string name) {
+  Config config;
+  config.Set("name", std::move(name));
+  return config;
+}
+
+const Config* Config::Find(std::string_view key) const {
+  const auto* entries = If<Entries>();
+  if (entries == nullptr) return nullptr;
+  const auto found = std::ranges::find_if(*entries, HasKey(key));
+  return found == entries->end() ? nullptr : &found->second;
+}
+
+Config& Config::Set(std::string_view key, Config value) {
+  auto* entries = std::get_if<Entries>(&value_);
+  if (entries == nullptr) throw Expected("a table");
+  const auto found = std::ranges::find_if(*entries, HasKey(key));
+  if (found != entries->end()) return found->second = std::move(value);
+  return entries->emplace_back(key, std::move(value)).second;
+}
+
+void Config::Erase(std::string_view key) {
+  if (auto* entries = std::get_if<Entries>(&value_)) std::erase_if(*entries, HasKey(key));
+}
+
+void Config::Merge(const Config& other) {
+  const auto* entries = other.If<Entries>();
+  if (entries != nullptr && If<std::string>() != nullptr) {
+    // A bare string names a component, and options are now being added to it.
+    value_ = Entries{{"name", *this}};
+  }
+  if (entries == nullptr || If<Entries>() == nullptr) {
+    *this = other;
+    return;
+  }
+  for (const auto& [key, value] : *entries) {
+    const Config* present = Find(key);
+    Config merged = present != nullptr ? *present : value;
+    if (present != nullptr) merged.Merge(value);
+    Set(key, std::move(merged));
+  }
+}
+
+InputError Config::Error(std::string_view complaint) const {
+  std::string place;
+  if (origin_.source) {
+    place = origin_.source->name + (origin_.line > 0 ? std::format(":{}: ", origin_.line) : ": ");
+  }
+  return InputError(
+      std::format("{}{}{}{}", place, origin_.key, origin_.key.empty() ? "" : " ", complaint));
+}
+
+InputError Config::Expected(std::string_view expected) const {
+  constexpr size_t kLongest = 60;
+  std::string found = InlineToml(*this);
+  if (found.size() > kLongest) found = found.substr(0, kLongest) + "...";
+  return Error(std::format("must be {}, but is {}.", expected, found));
+}
+
+std::string FirstDifference(const Config& a, const Config& b) {
+  for (const Config* side : {&a, &b}) {
+    const auto* entries = side->If<Config::Entries>();
+    if (entries == nullptr) continue;
+    for (const auto& entry : *entries) {
+      const std::string& key = entry.first;
+      const Config* left = a.Find(key);
+      const Config* right = b.Find(key);
+      if (left == nullptr || right == nullptr) return key;
+      if (left->If<Config::Entries>() != nullptr && right->If<Config::Entries>() != nullptr) {
+        const std::string inner = FirstDifference(*left, *right);
+        if (!inner.empty()) return std::format("{}.{}", key, inner);
+      } else if (InlineToml(*left) != InlineToml(*right)) {
+        return key;
+      }
+    }
+  }
+  return "";
+}
+
+}  // namespace myna

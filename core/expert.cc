@@ -1,0 +1,26 @@
+#include "core/expert.h"
+
+namespace myna {
+namespace {
+
+class FeedbackLabeler final : public Labeler {
+ public:
+  explicit FeedbackLabeler(const FeedbackExpert& expert) : expert_(expert) {}
+
+  void Label(const Batch& batch, MatrixSpan actions) override {
+    for (int slot = 0; slot < batch.size(); ++slot) {
+      if (batch.running(slot)) expert_.Act(batch.states()[slot], actions[slot]);
+    }
+  }
+
+ private:
+  const FeedbackExpert& expert_;
+};
+
+}  // namespace
+
+std::unique_ptr<Labeler> FeedbackExpert::Start(int /*slots*/) const {
+  return std::make_unique<FeedbackLabeler>(*this);
+}
+
+}  // namespace myna

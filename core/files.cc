@@ -1,0 +1,71 @@
+#include "core/files.h"
+
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <cstdio>
+#include <format>
+#include <memory>
+#include <system_error>
+
+#include "core/error.h"
+
+namespace myna {
+namespace {
+
+struct Close {
+  void operator()(FILE* file) const { std::fclose(file); }
+};
+using File = std::unique_ptr<FILE, Close>;
+
+}  // namespace
+
+std::string ReadFile(const std::filesystem::path& file, size_t limit) {
+  const auto unreadable = [&] {
+    return InputError(std::format("{} cannot be read: {}.", file.string(),
+                                  std::generic_category().message(errno)));
+  };
+  const auto too_large = [&] {
+    return InputError(
+        std::format("{} is larger than the limit of {} MB.", file.string(), limit >> 20));
+  };
+  const File in(std::fopen(file.c_str(), "rbe"));
+  if (!in) throw unreadable();
+  std::string bytes;
+  if (is_regular_file(file)) {  // A pipe has no size.
+    if (file_size(file) > limit) throw too_large();
+    bytes.reserve(file_size(file));
+  }
+  std::array<char, 1 << 16> block;
+  while (const size_t count = std::fread(block.data(), 1, block.size(), in.get())) {
+    if (bytes.size() + count > limit) throw too_large();
+    bytes.append(block.data(), count);
+  }
+  if (std::ferror(in.get()) != 0) throw unreadable();
+  return bytes;
+}
+
+void ReplaceFile(const std::filesystem::path& file, std::span<const std::string_view> pieces) {
+  const std::filesystem::path draft =
+      file.parent_path() / ("." + file.filename().string() + ".part");
+  const auto check = [&](bool succeeded) {
+    if (succeeded) return;
+    const int cause = errno;
+    std::remove(draft.c_str());
+    throw std::system_error(cause, std::generic_category(), file.string() + " cannot be written");
+  };
+  const File out(std::fopen(draft.c_str(), "wbe"));
+  check(out != nullptr);
+  for (const std::string_view piece : pieces) {
+    check(std::fwrite(piece.data(), 1, piece.size(), out.get()) == piece.size());
+  }
+  check(std::fflush(out.get()) == 0 && fdatasync(fileno(out.get())) == 0);
+  check(std::rename(draft.c_str(), file.c_str()) == 0);
+}
+
+void ReplaceFile(const std::filesystem::path& file, std::string_view bytes) {
+  ReplaceFile(file, std::span(&bytes, 1));
+}
+
+}  // namespace myna

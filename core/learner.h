@@ -1,0 +1,57 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string>
+#include <utility>
+#include <vector>
+
+#include "core/component.h"
+#include "core/policy.h"
+
+namespace myna {
+
+/// What learning has used so far. Evaluation is not counted.
+struct Cost {
+  int64_t expert_trajectories = 0;
+  int64_t expert_queries = 0;
+  int64_t environment_steps = 0;
+  int64_t optimizer_steps = 0;
+
+  /// Each count with its name in results and checkpoints.
+  static constexpr auto Counts() {
+    return std::array{std::pair{"expert_trajectories", &Cost::expert_trajectories},
+                      std::pair{"expert_queries", &Cost::expert_queries},
+                      std::pair{"environment_steps", &Cost::environment_steps},
+                      std::pair{"optimizer_steps", &Cost::optimizer_steps}};
+  }
+  void Save(Archive out) const {
+    for (const auto& [name, count] : Counts()) out.PutInteger(name, this->*count);
+  }
+  void Load(const Archive& in) {
+    for (const auto& [name, count] : Counts()) this->*count = in.GetInteger(name);
+  }
+};
+
+/// Named figures, such as those that a round adds to the log.
+using Figures = std::vector<std::pair<std::string, double>>;
+
+/// An algorithm that improves a policy one round at a time. Between rounds the runner shows
+/// progress, logs, checkpoints and answers signals, so a learner does none of that. Save and Load
+/// cover the context's policy too.
+class Learner : public Component {
+ public:
+  static constexpr Kind kKind{.name = "learner", .folder = "learners"};
+
+  /// Runs the next round. It is not called once progress() is 1.
+  virtual Figures Iterate() = 0;
+  /// The share of the work that is done: exactly 1 when there is no more.
+  virtual double progress() const = 0;
+  /// The policy to keep if learning stopped now. It never calls the expert.
+  virtual const Policy& policy() const = 0;
+  virtual Cost cost() const = 0;
+  /// Sentences on anything that should lower the user's trust in the result.
+  virtual std::vector<std::string> warnings() const { return {}; }
+};
+
+}  // namespace myna

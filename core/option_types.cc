@@ -1,0 +1,88 @@
+#include "core/option_types.h"
+
+#include <cmath>
+#include <format>
+#include <limits>
+#include <utility>
+
+namespace myna {
+namespace {
+
+namespace fs = std::filesystem;
+
+template <class T>
+const T& Exactly(const Config& config, std::string_view expected) {
+  const T* value = config.If<T>();
+  if (value == nullptr) throw config.Expected(expected);
+  return *value;
+}
+
+template <class T>
+T ReadInteger(const Config& config) {
+  using Limits = std::numeric_limits<T>;
+  const auto out_of_range = [&] {
+    return config.Expected(std::format("between {} and {}", Limits::min(), Limits::max()));
+  };
+  // 1e6 is a handy way to write a count.
+  if (const auto* real = config.If<double>(); real != nullptr && *real == std::floor(*real)) {
+    if (std::abs(*real) >= std::ldexp(1.0, Limits::digits)) throw out_of_range();
+    return static_cast<T>(*real);
+  }
+  const int64_t value = Exactly<int64_t>(config, "a whole number");
+  if (!std::in_range<T>(value)) throw out_of_range();
+  return static_cast<T>(value);
+}
+
+}  // namespace
+
+template <class T>
+std::string OptionType<T>::Name() {
+  if constexpr (std::is_same_v<T, bool>) return "boolean";
+  if constexpr (std::is_same_v<T, double>) return "number";
+  if constexpr (std::is_same_v<T, std::string>) return "text";
+  if constexpr (std::is_same_v<T, fs::path>) return "path";
+  if constexpr (std::is_same_v<T, Config>) return "component";
+  return "integer";
+}
+
+template <class T>
+T OptionType<T>::Read(const Config& config) {
+  if constexpr (std::is_same_v<T, bool>) {
+    return Exactly<bool>(config, "true or false");
+  } else if constexpr (std::is_integral_v<T>) {
+    return ReadInteger<T>(config);
+  } else if constexpr (std::is_same_v<T, double>) {
+    if (const auto* whole = config.If<int64_t>()) return static_cast<double>(*whole);
+    return Exactly<double>(config, "a number");
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    return Exactly<std::string>(config, "text in quotes");
+  } else if constexpr (std::is_same_v<T, fs::path>) {
+    const auto& source = config.origin().source;
+    const fs::path folder = source ? source->folder : fs::current_path();
+    return fs::weakly_canonical(folder / Exactly<std::string>(config, "a path in quotes"));
+  } else {
+    if (config.If<std::string>() == nullptr) Exactly<Config::Entries>(config, "a name or a table");
+    Config table = config;
+    table.Merge(Config());
+    return table;
+  }
+}
+
+template <class T>
+Config OptionType<T>::Write(const T& value) {
+  if constexpr (std::is_same_v<T, fs::path>) {
+    return value.string();
+  } else {
+    return value;
+  }
+}
+
+template struct OptionType<bool>;
+template struct OptionType<int>;
+template struct OptionType<int64_t>;
+template struct OptionType<double>;
+template struct OptionType<std::string>;
+template struct OptionType<fs::path>;
+template struct OptionType<Config>;
+
+}  // namespace myna

@@ -1,0 +1,103 @@
+#include "core/policy_file.h"
+
+#include <cmath>
+#include <cstring>
+#include <format>
+
+#include "core/safetensors.h"
+#include "core/schema.h"
+#include "core/system.h"
+
+namespace myna {
+namespace {
+
+constexpr FileFormat kFormat{.name = "myna-policy", .version = 1};
+
+Schema SpaceSchema(Space& space) {
+  Schema schema;
+  schema.Add("low", space.low, "").AllowInfinite();
+  schema.Add("high", space.high, "").AllowInfinite();
+  schema.Add("discrete", space.discrete, "");
+  return schema;
+}
+
+Config WriteSpace(Space space) { return SpaceSchema(space).Write(); }
+
+Space ReadSpace(const Config& config) {
+  Space space;
+  SpaceSchema(space).Read(config, "a space");
+  try {
+    Space::Box(space.low, space.high);
+  } catch (const std::invalid_argument& error) {
+    throw config.Error(std::format("is damaged: {}.", error.what()));
+  }
+  return space;
+}
+
+const Config& Entry(const Config& table, std::string_view key) {
+  const Config* entry = table.Find(key);
+  if (entry == nullptr) throw table.Error(std::format("the table [{}] is missing.", key));
+  return *entry;
+}
+
+template <class T>
+bool AllFinite(const std::string& bytes) {
+  for (size_t offset = 0; offset < bytes.size(); offset += sizeof(T)) {
+    T value;
+    std::memcpy(&value, &bytes[offset], sizeof value);
+    if (!std::isfinite(value)) return false;
+  }
+  return true;
+}
+
+std::string Size(const Space& space, std::string_view noun) {
+  if (space.discrete) return std::format("one of {} {}s", space.high[0] + 1, noun);
+  return std::format("{} {}{}", space.size(), noun, space.size() == 1 ? "" : "s");
+}
+
+std::string Sizes(const Spaces& spaces) {
+  return std::format("{} and {}", Size(spaces.observation, "observation"),
+                     Size(spaces.action, "action"));
+}
+
+}  // namespace
+
+void SavePolicy(const std::filesystem::path& file, const Policy& policy,
+                const Config& trained_with) {
+  Config config;
+  config.Set("policy", policy.config());
+  config.Set("observations", WriteSpace(policy.spaces().observation));
+  config.Set("actions", WriteSpace(policy.spaces().action));
+  config.Set("trained_with", trained_with);
+  const Archive archive;
+  policy.Save(archive);
+  WriteTensorFile(file, kFormat, config, archive);
+}
+
+SavedPolicy LoadPolicy(const std::filesystem::path& path, const Registry& registry) {
+  const std::filesystem::path file = is_directory(path) ? path / kPolicyFileName : path;
+  const TensorFile saved = ReadTensorFile(file, kFormat);
+  for (const auto& [name, tensor] : saved.archive.tensors()) {
+    if ((tensor.type == "F32" && !AllFinite<float>(tensor.bytes)) ||
+        (tensor.type == "F64" && !AllFinite<double>(tensor.bytes))) {
+      throw InputError(std::format("In {}, {} holds NaN or infinity.", file.string(), name));
+    }
+  }
+  const Spaces spaces{.observation = ReadSpace(Entry(saved.config, "observations")),
+                      .action = ReadSpace(Entry(saved.config, "actions"))};
+  auto policy = registry.Make<Policy>(Entry(saved.config, "policy"), {.spaces = &spaces});
+  policy->Load(saved.archive);
+  return {.policy = std::move(policy),
+          .trained_with = Entry(saved.config, "trained_with"),
+          .checksum = saved.checksum};
+}
+
+void RequireFit(const Policy& policy, const std::filesystem::path& path, const System& system) {
+  if (Sizes(policy.spaces()) == Sizes(system.spaces())) return;
+  throw InputError(
+      std::format("The policy in {} has {}, but {} has {}. Use it with a system of the sizes it "
+                  "was trained on.",
+                  path.string(), Sizes(policy.spaces()), system.label(), Sizes(system.spaces())));
+}
+
+}  // namespace myna

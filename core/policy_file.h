@@ -1,0 +1,35 @@
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <string>
+
+#include "core/config.h"
+#include "core/policy.h"
+#include "core/registry.h"
+
+namespace myna {
+
+/// The name of the policy file in a run folder.
+inline constexpr const char* kPolicyFileName = "policy.safetensors";
+
+struct SavedPolicy {
+  std::unique_ptr<Policy> policy;
+  /// The `seed`, `system` and `expert` that it was trained with. They are only a record: loading a
+  /// policy starts none of them.
+  Config trained_with;
+  std::string checksum;  ///< Of its tensors.
+};
+
+/// Writes a file that stands alone: the policy's options, spaces, weights and normaliser.
+void SavePolicy(const std::filesystem::path& file, const Policy& policy,
+                const Config& trained_with);
+
+/// `path` is a policy file, or a run folder that holds one.
+/// @throws InputError if the file is damaged, or needs a plugin that the registry lacks.
+SavedPolicy LoadPolicy(const std::filesystem::path& path, const Registry& registry);
+
+/// @throws InputError if the sizes of a policy loaded from `path` are not those of the system.
+void RequireFit(const Policy& policy, const std::filesystem::path& path, const System& system);
+
+}  // namespace myna

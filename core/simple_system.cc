@@ -1,0 +1,43 @@
+#include "core/simple_system.h"
+
+#include <utility>
+
+namespace myna {
+namespace {
+
+class SimpleBatch final : public Batch {
+ public:
+  SimpleBatch(const SimpleSystem& system, int slots) : Batch(system, slots), system_(system) {}
+
+ private:
+  void Begin(int slot, Random& random) override {
+    system_.Begin(random, mutable_states()[slot]);
+    mutable_observations()[slot] = states()[slot];
+  }
+
+  void Advance(MatrixView actions) override {
+    for (int slot = 0; slot < size(); ++slot) {
+      if (!running(slot)) continue;
+      Random random = Disturbances(slot);
+      const auto [reward, terminated] =
+          system_.Step(observations()[slot], actions[slot], random, mutable_states()[slot]);
+      mutable_observations()[slot] = states()[slot];
+      Report(slot, reward, terminated);
+    }
+  }
+
+  const SimpleSystem& system_;
+};
+
+}  // namespace
+
+SimpleSystem::SimpleSystem(int state_size, Space actions, int horizon)
+    : System({.spaces = {.observation = Space::Unbounded(state_size), .action = std::move(actions)},
+              .horizon = horizon,
+              .fields = {{.name = "state", .size = state_size}}}) {}
+
+std::unique_ptr<Batch> SimpleSystem::Start(int slots) const {
+  return std::make_unique<SimpleBatch>(*this, slots);
+}
+
+}  // namespace myna

@@ -1,0 +1,82 @@
+#include "plugins/common/nn/adam.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "plugins/common/nn/flush_denormals.h"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "plugins/common/nn/adam.cc"
+#include <hwy/foreach_target.h>  // Includes this file again for each instruction set.
+
+#include <hwy/highway.h>
+
+HWY_BEFORE_NAMESPACE();
+namespace myna::nn::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+void AdamUpdate(std::span<const float> gradient, double beta1, double beta2, double rate,
+                double epsilon, float* mean, float* square, float* parameters) {
+  const hn::ScalableTag<float> d;
+  const auto set = [&](double value) HWY_ATTR { return hn::Set(d, static_cast<float>(value)); };
+  const auto keep1 = set(beta1);
+  const auto take1 = set(1 - beta1);
+  const auto keep2 = set(beta2);
+  const auto take2 = set(1 - beta2);
+  for (std::size_t i = 0; i < gradient.size(); i += hn::Lanes(d)) {
+    const std::size_t left = gradient.size() - i;
+    const auto g = hn::LoadN(d, &gradient[i], left);
+    const auto m = hn::MulAdd(keep1, hn::LoadN(d, mean + i, left), hn::Mul(take1, g));
+    const auto v = hn::MulAdd(keep2, hn::LoadN(d, square + i, left), hn::Mul(hn::Mul(take2, g), g));
+    const auto step = hn::Div(m, hn::Add(hn::Sqrt(v), set(epsilon)));
+    hn::StoreN(m, d, mean + i, left);
+    hn::StoreN(v, d, square + i, left);
+    hn::StoreN(hn::NegMulAdd(set(rate), step, hn::LoadN(d, parameters + i, left)), d,
+               parameters + i, left);
+  }
+}
+
+}  // namespace myna::nn::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace myna::nn {
+
+HWY_EXPORT(AdamUpdate);
+
+Adam::Adam(std::size_t parameters, double beta1, double beta2)
+    : beta1_(beta1), beta2_(beta2), mean_(parameters), square_(parameters) {}
+
+void Adam::Reset() {
+  steps_ = 0;
+  std::ranges::fill(mean_, 0.0F);
+  std::ranges::fill(square_, 0.0F);
+}
+
+void Adam::Step(std::span<const float> gradient, double learning_rate,
+                std::span<float> parameters) {
+  constexpr double kEpsilon = 1e-8;
+  const auto t = static_cast<double>(++steps_);
+  // Both bias corrections fold into the rate and ε.
+  const double correction = std::sqrt(1 - std::pow(beta2_, t));
+  const double rate = learning_rate * correction / (1 - std::pow(beta1_, t));
+  const FlushDenormals flush;
+  HWY_DYNAMIC_DISPATCH(AdamUpdate)(gradient, beta1_, beta2_, rate, kEpsilon * correction,
+                                   mean_.data(), square_.data(), parameters.data());
+}
+
+void Adam::Save(Archive out) const {
+  out.PutInteger("steps", steps_);
+  out.Put("mean", mean_);
+  out.Put("square", square_);
+}
+
+void Adam::Load(const Archive& in) {
+  steps_ = in.GetInteger("steps");
+  in.Get("mean", mean_);
+  in.Get("square", square_);
+}
+
+}  // namespace myna::nn
+#endif

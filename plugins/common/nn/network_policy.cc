@@ -1,0 +1,156 @@
+#include "plugins/common/nn/network_policy.h"
+
+#include <cmath>
+#include <format>
+#include <limits>
+#include <utility>
+
+#include "core/memory.h"
+#include "core/system.h"
+
+namespace myna::nn {
+namespace {
+
+Shape CheckedShape(const std::vector<int>& hidden, Activation activation, bool bias,
+                   const Context& context) {
+  const Spaces& spaces = context.RequireSpaces();
+  if (spaces.action.discrete) {
+    throw MismatchError(
+        std::format("{} needs real-valued actions, but the system's are discrete.", context.label));
+  }
+  Shape shape{.widths = {spaces.observation.size()}, .activation = activation, .bias = bias};
+  shape.widths.insert(shape.widths.end(), hidden.begin(), hidden.end());
+  shape.widths.push_back(spaces.action.size());
+  RequireMemory(shape.TrainingBytes(),
+                std::format("{} with {:.3g} parameters (from policy.hidden and the system's sizes)",
+                            context.label, shape.Parameters()));
+  return shape;
+}
+
+// Sets each column's mean, if `centre`, and its root-mean-square distance from that.
+void Measure(Rows<const float> rows, bool centre, std::vector<float>& mean,
+             std::vector<float>& scale) {
+  const auto count = static_cast<double>(rows.rows());
+  Eigen::RowVectorXd middle = Eigen::RowVectorXd::Zero(rows.cols());
+  Eigen::RowVectorXd squares = middle;
+  for (Eigen::Index i = 0; centre && i < rows.rows(); ++i) middle += rows.row(i).cast<double>();
+  middle /= count;
+  for (Eigen::Index i = 0; i < rows.rows(); ++i)
+    squares += (rows.row(i).cast<double>() - middle).cwiseAbs2();
+  for (Eigen::Index j = 0; j < rows.cols(); ++j) {
+    const double spread = std::sqrt(squares[j] / count);
+    // Dividing a constant column by its rounding noise would make any other value of it huge.
+    const double noise = (std::numeric_limits<float>::epsilon() * std::abs(middle[j])) + 1e-30;
+    mean[j] = static_cast<float>(middle[j]);
+    scale[j] = spread > noise ? static_cast<float>(spread) : 1.0F;
+  }
+}
+
+// Calls `visit(name, values, shape)` for each tensor of the saved form.
+template <class Visitor>
+void ForEachTensor(const Network& network, std::span<float> parameters, Normalizer& normalizer,
+                   const Visitor& visit) {
+  const auto vector = [&](const std::string& name, std::span<float> values) {
+    if (!values.empty()) visit(name, values, {std::ssize(values)});
+  };
+  for (int l = 0; l < network.layers(); ++l) {
+    Rows<float> weights = network.Weights(l, parameters);
+    visit(std::format("layers.{}.weights", l), std::span(weights.data(), weights.size()),
+          {weights.rows(), weights.cols()});
+    vector(std::format("layers.{}.bias", l), network.Bias(l, parameters));
+  }
+  vector("input_mean", normalizer.input_mean);
+  vector("input_scale", normalizer.input_scale);
+  vector("output_mean", normalizer.output_mean);
+  vector("output_scale", normalizer.output_scale);
+}
+
+}  // namespace
+
+void NetworkPolicyOptions::Declare(Schema& schema) {
+  schema.Add("bias", bias,
+             "Give each layer a bias. Without them, a zero observation gives a zero action.");
+  schema.Add(
+      "normalize", normalize,
+      "Standardise observations and actions by the first data that the policy is fitted to.");
+}
+
+NetworkPolicy::NetworkPolicy(const std::vector<int>& hidden, Activation activation,
+                             const NetworkPolicyOptions& options, const Context& context)
+    : Policy(context.RequireSpaces()),
+      network_(CheckedShape(hidden, activation, options.bias, context)),
+      calibrated_(!options.normalize) {
+  Initialize(network_, Random(context.seed, "policy"));
+}
+
+void NetworkPolicy::Evaluate(MatrixView observations, MatrixSpan actions) const {
+  network_.Forward(observations, actions);
+}
+
+int NetworkPolicy::Describe(Graph& graph) const {
+  const Normalizer& normalizer = network_.normalizer();
+  std::vector<float> inverse = normalizer.input_scale;
+  for (float& scale : inverse) scale = 1 / scale;
+  int value = graph.Add(Graph::Rescale{.input = Graph::kObservation,
+                                       .shift = normalizer.input_mean,
+                                       .scale = inverse,
+                                       .offset = std::vector(inverse.size(), 0.0F)});
+  std::vector<float> flat = parameters();
+  for (int l = 0; l < network_.layers(); ++l) {
+    if (l > 0)
+      value = graph.Add(Graph::Activate{.input = value, .activation = network_.shape().activation});
+    const Rows<float> weights = network_.Weights(l, flat);
+    Graph::Affine layer{.input = value,
+                        .weights = {weights.rows(), weights.cols()},
+                        .bias = std::vector(weights.cols(), 0.0F)};
+    layer.weights.span() = weights;
+    std::ranges::copy(network_.Bias(l, flat), layer.bias.begin());
+    value = graph.Add(std::move(layer));
+  }
+  return graph.Add(Graph::Rescale{.input = value,
+                                  .shift = std::vector(normalizer.output_mean.size(), 0.0F),
+                                  .scale = normalizer.output_scale,
+                                  .offset = normalizer.output_mean});
+}
+
+void NetworkPolicy::Calibrate(Rows<const float> observations, Rows<const float> actions) {
+  if (std::exchange(calibrated_, true)) return;
+  Normalizer normalizer = network_.normalizer();
+  // A mean would act as a bias.
+  const bool centre = network_.shape().bias;
+  Measure(observations, centre, normalizer.input_mean, normalizer.input_scale);
+  Measure(actions, centre, normalizer.output_mean, normalizer.output_scale);
+  network_.SetNormalizer(std::move(normalizer));
+}
+
+void NetworkPolicy::SetParameters(std::span<const float> parameters) {
+  network_.SetParameters(parameters);
+}
+
+double NetworkPolicy::Gradient(const Minibatch& batch, const Loss& loss,
+                               std::span<float> gradient) {
+  return network_.Gradient(batch, loss, gradient);
+}
+
+void NetworkPolicy::Save(Archive out) const {
+  std::vector<float> flat = parameters();
+  Normalizer normalizer = network_.normalizer();
+  ForEachTensor(network_, flat, normalizer,
+                [&](const std::string& name, std::span<float> values, std::vector<int64_t> shape) {
+                  out.Put<float>(name, values, std::move(shape));
+                });
+  out.PutInteger("calibrated", calibrated_ ? 1 : 0);
+}
+
+void NetworkPolicy::Load(const Archive& in) {
+  std::vector<float> flat = parameters();
+  Normalizer normalizer = network_.normalizer();
+  ForEachTensor(network_, flat, normalizer,
+                [&](const std::string& name, std::span<float> values,
+                    const std::vector<int64_t>& shape) { in.Get<float>(name, values, shape); });
+  network_.SetParameters(flat);
+  network_.SetNormalizer(std::move(normalizer));
+  calibrated_ = in.GetInteger("calibrated") != 0;
+}
+
+}  // namespace myna::nn

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "core/policy.h"
+#include "core/schema.h"
+#include "core/trainable.h"
+#include "plugins/common/nn/network.h"
+
+namespace myna::nn {
+
+/// The options that every policy made of one network has.
+struct NetworkPolicyOptions {
+  bool bias = true;
+  bool normalize = true;
+
+  void Declare(Schema& schema);
+};
+
+/// A policy that is one Network.
+class NetworkPolicy : public Policy, public Trainable {
+ public:
+  NetworkPolicy(const std::vector<int>& hidden, Activation activation,
+                const NetworkPolicyOptions& options, const Context& context);
+
+  void Evaluate(MatrixView observations, MatrixSpan actions) const override;
+  int Describe(Graph& graph) const override;
+
+  void Calibrate(Rows<const float> observations, Rows<const float> actions) override;
+  size_t parameter_count() const override { return network_.parameters().size(); }
+  std::vector<float> parameters() const override { return network_.parameters(); }
+  void SetParameters(std::span<const float> parameters) override;
+  double Gradient(const Minibatch& batch, const Loss& loss, std::span<float> gradient) override;
+
+  void Save(Archive out) const override;
+  void Load(const Archive& in) override;
+
+ private:
+  Network network_;
+  bool calibrated_;
+};
+
+}  // namespace myna::nn

@@ -1,0 +1,68 @@
+// The forward and backward pass over one tile of rows.
+#pragma once
+
+#include <cstddef>
+#include <span>
+#include <vector>
+
+#include "core/trainable.h"
+#include "plugins/common/nn/buffer.h"
+#include "plugins/common/nn/kernels.h"
+
+namespace myna::nn {
+
+inline constexpr int kTileRows = 64;
+static_assert(kTileRows >= Minibatch::kLargestGroup);
+
+/// A network's numbers, padded for the kernels.
+struct PackedNetwork {
+  struct Layer {
+    Block weights;          ///< Inputs by outputs. The bias is one more row after them.
+    Block transposed;       ///< For the backward pass, in the precision that it uses.
+    std::ptrdiff_t offset;  ///< Of the weights among all layers', and of their gradient likewise.
+
+    float* bias() const { return weights[weights.rows]; }
+  };
+
+  std::vector<Layer> layers;
+  Activation activation;
+  Scaling input;
+  Scaling output;
+  Scaling output_gradient;
+};
+
+/// The memory and kernels with which one thread takes tiles through a network.
+class Passes {
+ public:
+  /// `pairs` makes the backward products bfloat16, and needs `transposed` packed that way.
+  Passes(const PackedNetwork& network, const Kernels& kernels, bool pairs);
+
+  /// Returns the outputs for rows `rows[0]`, ... of `inputs`, or for its first rows if `rows` is
+  /// null.
+  Block Forward(const float* inputs, std::ptrdiff_t stride, const int* rows, int count);
+
+  /// Memory for `count` rows of inputs, or of the loss's derivatives by the outputs.
+  Block Inputs(int count) const { return Resized(values_.front(), count); }
+  Block OutputGradients(int count) const { return Resized(deltas_.back(), count); }
+
+  /// Follows Forward, once OutputGradients is filled. Adds to `gradient`, or overwrites it if
+  /// `first`.
+  void Backward(int count, float* gradient, bool first);
+
+ private:
+  static Block Resized(Block block, int rows) {
+    block.rows = rows;
+    return block;
+  }
+
+  const PackedNetwork& network_;
+  const Kernels& kernels_;
+  bool pairs_;
+  Scratch scratch_;
+  std::vector<Block> values_;  // The inputs, then each layer's outputs.
+  std::vector<Block> deltas_;  // One for each layer.
+  float* paired_values_;
+  float* paired_deltas_;
+};
+
+}  // namespace myna::nn

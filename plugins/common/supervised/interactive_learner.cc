@@ -1,0 +1,99 @@
+#include "plugins/common/supervised/interactive_learner.h"
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+#include <limits>
+
+namespace myna {
+namespace {
+
+constexpr int kUsualRounds = 25;
+
+const InteractiveOptions& Completed(InteractiveOptions& options) {
+  options.rounds = options.rounds.value_or(std::min(kUsualRounds, options.trajectories));
+  if (*options.rounds > options.trajectories) {
+    throw InputError(std::format(
+        "learner.rounds = {} is more than learner.trajectories = {}, but each round needs a "
+        "trajectory.",
+        *options.rounds, options.trajectories));
+  }
+  if (options.trainer.steps && !options.final_steps) {
+    options.final_steps =
+        std::min<int64_t>(int64_t{options.default_final_factor} * *options.trainer.steps,
+                          std::numeric_limits<int>::max());
+  }
+  return options;
+}
+
+}  // namespace
+
+void InteractiveOptions::Declare(Schema& schema) {
+  schema
+      .Add("rounds", rounds,
+           std::format("Rounds of collecting and fitting, which share the trajectories evenly. By "
+                       "default {}, or one for each trajectory if those are fewer.",
+                       kUsualRounds))
+      .AtLeast(1);
+  schema.Add("alpha", alpha, "The expert's share of the action in round k is (1 - alpha)^k.")
+      .Above(0)
+      .AtMost(1);
+  SupervisedOptions::Declare(schema);
+  schema
+      .Add("final_steps", final_steps,
+           std::format("Optimizer steps in the last round. By default {} times steps; with epochs, "
+                       "that round is like the others.",
+                       default_final_factor))
+      .AtLeast(1);
+}
+
+InteractiveLearner::InteractiveLearner(InteractiveOptions& options, bool aggregate,
+                                       const Context& context)
+    : SupervisedLearner(options, context),
+      options_(Completed(options)),
+      rounds_(options_.rounds.value_or(1)),
+      aggregate_(aggregate),
+      work_{0} {
+  for (int k = 0; k < rounds_; ++k) {
+    const int64_t episodes = TrajectoriesBefore(k + 1) - (aggregate ? 0 : TrajectoriesBefore(k));
+    work_.push_back(work_.back() + static_cast<double>(Steps(k, episodes * system().horizon())));
+  }
+}
+
+double InteractiveLearner::ExpertWeight(int round) const { return std::pow(1 - alpha(), round); }
+
+void InteractiveLearner::CollectRound(const Policy& policy) {
+  if (!aggregate_) samples().Clear();
+  Collect(TrajectoriesBefore(round_ + 1) - TrajectoriesBefore(round_), &policy,
+          ExpertWeight(round_), samples());
+}
+
+double InteractiveLearner::FitRound() {
+  const int64_t steps = Steps(round_, samples().size());
+  return Train({.fit = round_, .from = 0, .to = steps, .total = steps});
+}
+
+Figures InteractiveLearner::FinishRound(double loss) {
+  return {{"loss", loss}, {"samples", samples().size()}, {"expert_weight", ExpertWeight(round_++)}};
+}
+
+void InteractiveLearner::Save(Archive out) const {
+  SupervisedLearner::Save(out);
+  out.PutInteger("round", round_);
+}
+
+void InteractiveLearner::Load(const Archive& in) {
+  SupervisedLearner::Load(in);
+  round_ = static_cast<int>(std::clamp<int64_t>(in.GetInteger("round"), 0, rounds_));
+}
+
+int InteractiveLearner::TrajectoriesBefore(int round) const {
+  return static_cast<int>(int64_t{options_.trajectories} * round / rounds_);
+}
+
+int64_t InteractiveLearner::Steps(int round, int64_t samples) const {
+  if (round + 1 == rounds_ && options_.final_steps) return *options_.final_steps;
+  return options_.trainer.StepsFor(samples);
+}
+
+}  // namespace myna
