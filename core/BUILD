@@ -18,6 +18,7 @@ cc_library(
     deps = [
         ":headers",
         "//third_party:tbb",
+        "//third_party:zlib",
     ],
     alwayslink = True,
 )

@@ -1,8 +1,9 @@
 #include "core/safetensors.h"
 
+#include <zlib.h>
+
 #include <algorithm>
 #include <bit>
-#include <boost/crc.hpp>
 #include <cstring>
 #include <format>
 #include <nlohmann/json.hpp>
@@ -30,11 +31,11 @@ int ElementSize(const std::string& type) {
 }
 
 std::string Checksum(const Archive::Tensors& tensors) {
-  boost::crc_32_type crc;
+  uLong crc = 0;
   for (const auto& [name, tensor] : tensors) {
-    crc.process_bytes(tensor.bytes.data(), tensor.bytes.size());
+    crc = crc32_z(crc, reinterpret_cast<const Bytef*>(tensor.bytes.data()), tensor.bytes.size());
   }
-  return std::format("{:08x}", crc.checksum());
+  return std::format("{:08x}", crc);
 }
 
 class Reader {

@@ -1,6 +1,7 @@
 #include "plugins/common/nn/kernels.h"
 
 #include <algorithm>
+#include <array>
 #include <cstdint>
 
 #undef HWY_TARGET_INCLUDE
@@ -24,149 +25,341 @@ constexpr int kWidth = hn::MaxLanes(d);
 constexpr int kBlockRows = 4;
 constexpr int kBlockVectors = HWY_REGISTERS >= 32 ? 4 : 2;
 
-struct Floats {
-  static HWY_INLINE V MulAdd(V a, V b, V sum) { return hn::MulAdd(a, b, sum); }
-};
+#if HWY_NATIVE_DOT_BF16 && HWY_ARCH_X86
+constexpr bool kHasPairs = true;
+#else
+constexpr bool kHasPairs = false;
+#endif
 
-template <class Operands, int kRows, int kVectors>
-HWY_INLINE void MultiplyBlock(const Product& p, int row, int column) {
-  V sums[kRows][kVectors];
-  HWY_UNROLL(16)
-  for (int i = 0; i < kRows; ++i) {
-    HWY_UNROLL(4)
-    for (int j = 0; j < kVectors; ++j) {
-      sums[i][j] =
-          p.start == nullptr
-              ? hn::Zero(d)
-              : hn::Load(d, p.start + ((row + i) * p.start_stride) + column + (j * kWidth));
-    }
-  }
-  const float* a = p.a + (row * p.a_row);
-  const float* b = p.b.data + column;
-  for (int k = p.b.rows; k > 0; --k, a += p.a_step, b += p.b.stride) {
-    V right[kVectors];
-    HWY_UNROLL(4)
-    for (int j = 0; j < kVectors; ++j) right[j] = hn::Load(d, b + (j * kWidth));
-    HWY_UNROLL(16)
-    for (int i = 0; i < kRows; ++i) {
-      const V left = hn::Set(d, a[i * p.a_row]);
-      HWY_UNROLL(4)
-      for (int j = 0; j < kVectors; ++j) sums[i][j] = Operands::MulAdd(left, right[j], sums[i][j]);
-    }
-  }
-  HWY_UNROLL(16)
-  for (int i = 0; i < kRows; ++i) {
-    HWY_UNROLL(4)
-    for (int j = 0; j < kVectors; ++j)
-      hn::Store(sums[i][j], d, p.c[row + i] + column + (j * kWidth));
-  }
+constexpr hn::Repartition<hwy::bfloat16_t, D> halves;
+constexpr hn::Repartition<uint16_t, D> half_bits;
+
+// Rounds to bfloat16, in the order a₀ a₁ ... b₀ b₁ ...
+HWY_INLINE V Concatenate(V a, V b) { return hn::BitCast(d, hn::OrderedDemote2To(halves, a, b)); }
+
+// Rounds to bfloat16, in the order a₀ b₀ a₁ b₁ ...
+HWY_INLINE V Interleave(V a, V b) {
+  alignas(64) static constexpr auto kSources = [] {
+    std::array<uint16_t, std::size_t{2} * kWidth> sources{};
+    for (int i = 0; i < 2 * kWidth; ++i) sources[i] = (i / 2) + (i % 2 * kWidth);
+    return sources;
+  }();
+  return hn::BitCast(d, hn::TableLookupLanes(hn::BitCast(half_bits, Concatenate(a, b)),
+                                             hn::SetTableIndices(half_bits, kSources.data())));
 }
 
-template <class Operands, int kRows, int kVectors>
-HWY_NOINLINE void MultiplyPanel(const Product& product, int row, int column) {
-  const Product p = product;  // A copy cannot alias the stores.
-  for (; row + kRows <= p.c.rows; row += kRows) {
-    MultiplyBlock<Operands, kRows, kVectors>(p, row, column);
-  }
-  if constexpr (kRows > 1) {
-    if (row < p.c.rows) MultiplyPanel<Operands, kRows / 2, kVectors>(product, row, column);
-  }
-}
-
-template <class Operands, int kVectors = kBlockVectors>
-void MultiplyFrom(const Product& p, int column) {
-  // Narrow panels take more rows, to keep enough independent sums in flight.
-  constexpr int kRows = kVectors == kBlockVectors ? kBlockRows : 2 * kBlockRows;
-  for (; column + ((kVectors - 1) * kWidth) < p.c.columns; column += kVectors * kWidth) {
-    MultiplyPanel<Operands, kRows, kVectors>(p, 0, column);
-  }
-  if constexpr (kVectors > 1) MultiplyFrom<Operands, kVectors / 2>(p, column);
-}
-
-template <class Operands>
-void Multiply(const Product& product) {
-  MultiplyFrom<Operands>(product, 0);
-}
-
-// A minimax fit of x P(x²) / Q(x²) to tanh on [0, 8]. In float32 its error is below 5e-7.
+// A minimax fit of x P(x²) / Q(x²) to tanh on [0, 8]. In float32 its error is below 5e-7. Q is
+// monic, which turns one multiplication into an addition.
 HWY_INLINE V Tanh(V x) {
   x = hn::Clamp(x, hn::Set(d, -8.0F), hn::Set(d, 8.0F));
   const V s = hn::Mul(x, x);
-  const V one = hn::Set(d, 1.0F);
-  V p = hn::MulAdd(s, hn::Set(d, 1.14751484e-5F), hn::Set(d, 2.95581094e-3F));
-  p = hn::MulAdd(s, p, hn::Set(d, 0.129303578F));
-  p = hn::MulAdd(s, p, one);
-  V q = hn::MulAdd(s, hn::Set(d, 2.47324369e-7F), hn::Set(d, 2.39315383e-4F));
-  q = hn::MulAdd(s, q, hn::Set(d, 2.38357986e-2F));
-  q = hn::MulAdd(s, q, hn::Set(d, 0.46263612F));
-  q = hn::MulAdd(s, q, one);
+  const V lowest = hn::Set(d, 4043273.23F);
+  V p = hn::MulAdd(s, hn::Set(d, 46.3971603F), hn::Set(d, 11951.1512F));
+  p = hn::MulAdd(s, p, hn::Set(d, 522809.695F));
+  p = hn::MulAdd(s, p, lowest);
+  V q = hn::Add(s, hn::Set(d, 967.617481F));
+  q = hn::MulAdd(s, q, hn::Set(d, 96374.6464F));
+  q = hn::MulAdd(s, q, hn::Set(d, 1870564.24F));
+  q = hn::MulAdd(s, q, lowest);
   return hn::Div(hn::Mul(x, p), q);
 }
 
-template <Activation kActivation>
-void ActivateWith(Block values) {
-  for (int j = 0; j < values.columns; j += kWidth) {
-    HWY_UNROLL(4)
-    for (int i = 0; i < values.rows; ++i) {
-      const V x = hn::Load(d, values[i] + j);
-      hn::Store(kActivation == Activation::kTanh ? Tanh(x) : hn::ZeroIfNegative(x), d,
-                values[i] + j);
-    }
+// Calls body(0), ..., body(kCount − 1) with constants, so that arrays of vectors stay in registers.
+template <int kCount, class Body>
+HWY_INLINE void Unrolled(const Body& body) {
+  if constexpr (kCount > 0) {
+    Unrolled<kCount - 1>(body);
+    body(kCount - 1);
   }
 }
 
-void Activate(Activation activation, Block values) {
-  activation == Activation::kTanh ? ActivateWith<Activation::kTanh>(values)
-                                  : ActivateWith<Activation::kRelu>(values);
-}
+#define MYNA_INLINE_LAMBDA HWY_ATTR __attribute__((always_inline))
 
-// Multiplies `delta` by the activation's derivative, written in terms of its output y.
+// A block of a product, held in registers, and its place.
+template <int kRows, int kVectors>
+struct Registers {
+  V v[kRows][kVectors];
+  int row;
+  int column;
+  std::ptrdiff_t stride;
+
+  template <class Body>
+  HWY_INLINE static void ForEach(const Body& body) {
+    Unrolled<kRows * kVectors>([&](int n) MYNA_INLINE_LAMBDA { body(n / kVectors, n % kVectors); });
+  }
+  HWY_INLINE std::ptrdiff_t Offset(int i, int j) const {
+    return ((row + i) * stride) + column + (j * kWidth);
+  }
+
+  HWY_INLINE void Store(float* to) const {
+    ForEach([&](int i, int j) MYNA_INLINE_LAMBDA { hn::Store(v[i][j], d, to + Offset(i, j)); });
+  }
+  // A lone row is always the last, and is paired with zeros.
+  HWY_INLINE void StoreRowPairs(float* to) const {
+    ForEach([&](int i, int j) MYNA_INLINE_LAMBDA {
+      if (i % 2 != 0) return;
+      hn::Store(Interleave(v[i][j], kRows > 1 ? v[(i + 1) % kRows][j] : hn::Zero(d)), d,
+                to + (((row + i) / 2) * stride) + column + (j * kWidth));
+    });
+  }
+  HWY_INLINE void StoreColumnPairs(float* to) const {
+    ForEach([&](int i, int j) MYNA_INLINE_LAMBDA {
+      float* pairs = to + ((row + i) * stride) + ((column + (j * kWidth)) / 2);
+      if constexpr (kVectors == 1) {
+        const hn::Half<D> half;
+        hn::Store(hn::LowerHalf(half, Concatenate(v[i][j], v[i][j])), half, pairs);
+      } else if (j % 2 == 0) {
+        hn::Store(Concatenate(v[i][j], v[i][(j + 1) % kVectors]), d, pairs);
+      }
+    });
+  }
+};
+
+// The ways to finish a block while it is still in registers.
+
+struct Keep {
+  template <class Sums>
+  HWY_INLINE void operator()(Sums& sums, float* c) const {
+    sums.Store(c);
+  }
+};
+
 template <Activation kActivation>
-HWY_INLINE V Chain(V y, V delta) {
-  if constexpr (kActivation == Activation::kTanh) {
-    return hn::Mul(delta, hn::NegMulAdd(y, y, hn::Set(d, 1.0F)));
+struct Activate {
+  float* row_pairs;
+
+  template <class Sums>
+  HWY_INLINE void operator()(Sums& sums, float* c) const {
+    Sums::ForEach([&](int i, int j) MYNA_INLINE_LAMBDA {
+      V& x = sums.v[i][j];
+      x = kActivation == Activation::kTanh ? Tanh(x) : hn::ZeroIfNegative(x);
+    });
+    sums.Store(c);
+    if (kHasPairs && row_pairs != nullptr) sums.StoreRowPairs(row_pairs);
+  }
+};
+
+template <Activation kActivation, bool kPairs>
+struct Differentiate {
+  Chain chain;
+
+  template <int kRows, int kVectors>
+  HWY_INLINE void operator()(Registers<kRows, kVectors>& sums, float* c) const {
+    Unrolled<kVectors>([&](int j) MYNA_INLINE_LAMBDA {
+      float* bias = chain.bias_gradient + sums.column + (j * kWidth);
+      V total = hn::Load(d, bias);
+      Unrolled<kRows>([&](int i) MYNA_INLINE_LAMBDA {
+        const V y = hn::Load(d, chain.outputs + sums.Offset(i, j));
+        V& delta = sums.v[i][j];
+        delta = kActivation == Activation::kTanh
+                    ? hn::Mul(delta, hn::NegMulAdd(y, y, hn::Set(d, 1.0F)))
+                    : hn::IfThenElseZero(hn::Gt(y, hn::Zero(d)), delta);
+        total = hn::Add(total, delta);
+      });
+      hn::Store(total, d, bias);
+    });
+    if constexpr (kPairs) {
+      sums.StoreColumnPairs(c);
+      sums.StoreRowPairs(chain.row_pairs);
+    } else {
+      sums.Store(c);
+    }
+  }
+};
+
+template <bool kPairs>
+HWY_INLINE V MulAdd(V a, V b, V sum) {
+  if constexpr (kPairs) {
+    V unused = hn::Zero(d);  // The native instruction adds both products to `sum`.
+    return hn::ReorderWidenMulAccumulate(d, hn::BitCast(halves, a), hn::BitCast(halves, b), sum,
+                                         unused);
   } else {
-    return hn::IfThenElseZero(hn::Gt(y, hn::Zero(d)), delta);
+    return hn::MulAdd(a, b, sum);
   }
 }
 
-template <Activation kActivation>
-void DifferentiateWith(Backward layer) {
-  for (int j = 0; j < layer.deltas.columns; j += kWidth) {
-    V sum = hn::Load(d, layer.bias_gradient + j);
-    for (int i = 0; i < layer.deltas.rows; ++i) {
-      const V delta =
-          Chain<kActivation>(hn::Load(d, layer.outputs[i] + j), hn::Load(d, layer.deltas[i] + j));
-      hn::Store(delta, d, layer.deltas[i] + j);
-      sum = hn::Add(sum, delta);
+template <bool kPairs, int kRows, int kVectors, class Finish>
+HWY_NOINLINE void MultiplyPanel(const Product& product, const Finish finish, int row, int column) {
+  const Product p = product;  // A copy cannot alias the stores.
+  for (; row + kRows <= p.c.rows; row += kRows) {
+    Registers<kRows, kVectors> sums;
+    sums.row = row;
+    sums.column = column;
+    sums.stride = p.c.stride;
+    if (p.start == nullptr) {
+      sums.ForEach([&](int i, int j) MYNA_INLINE_LAMBDA { sums.v[i][j] = hn::Zero(d); });
+    } else {
+      sums.ForEach([&](int i, int j) MYNA_INLINE_LAMBDA {
+        sums.v[i][j] = hn::Load(d, p.start + ((row + i) * p.start_stride) + column + (j * kWidth));
+      });
     }
-    hn::Store(sum, d, layer.bias_gradient + j);
+    const float* a = p.a + (row * p.a_row);
+    const float* b = p.b.data + column;
+    int left = p.b.rows;
+    do {
+      sums.ForEach([&](int i, int j) MYNA_INLINE_LAMBDA {
+        sums.v[i][j] =
+            MulAdd<kPairs>(hn::Set(d, a[i * p.a_row]), hn::Load(d, b + (j * kWidth)), sums.v[i][j]);
+      });
+      a += p.a_step;
+      b += p.b.stride;
+    } while (--left > 0);
+    finish(sums, p.c.data);
+  }
+  if constexpr (kRows > 1) {
+    constexpr int kFewer = kRows > 2 ? 2 : 1;
+    if (row < p.c.rows) MultiplyPanel<kPairs, kFewer, kVectors>(product, finish, row, column);
   }
 }
 
-void Differentiate(Activation activation, const Backward& layer) {
-  activation == Activation::kTanh ? DifferentiateWith<Activation::kTanh>(layer)
-                                  : DifferentiateWith<Activation::kRelu>(layer);
+template <bool kPairs, int kVectors = kBlockVectors, class Finish>
+void MultiplyAnd(const Product& p, const Finish& finish, int column = 0) {
+  // Narrow panels take more rows, to keep enough independent sums in flight.
+  constexpr int kRows = kVectors == kBlockVectors ? kBlockRows : 2 * kBlockRows;
+  for (; column + ((kVectors - 1) * kWidth) < p.c.columns; column += kVectors * kWidth) {
+    MultiplyPanel<kPairs, kRows, kVectors>(p, finish, 0, column);
+  }
+  if constexpr (kVectors > 1) MultiplyAnd<kPairs, kVectors / 2>(p, finish, column);
 }
 
-void Rescale(const float* from, std::ptrdiff_t stride, const int* rows, Scaling scaling, Block to) {
+template <bool kPairs>
+void Multiply(const Product& product) {
+  MultiplyAnd<kPairs>(product, Keep{});
+}
+
+void Forward(const Product& product, Activation activation, float* row_pairs) {
+  activation == Activation::kTanh
+      ? MultiplyAnd<false>(product, Activate<Activation::kTanh>{row_pairs})
+      : MultiplyAnd<false>(product, Activate<Activation::kRelu>{row_pairs});
+}
+
+template <bool kPairs>
+void Backward(const Product& product, const Chain& chain) {
+  chain.activation == Activation::kTanh
+      ? MultiplyAnd<kPairs>(product, Differentiate<Activation::kTanh, kPairs>{chain})
+      : MultiplyAnd<kPairs>(product, Differentiate<Activation::kRelu, kPairs>{chain});
+}
+
+constexpr hn::CappedTag<double, kWidth / 2> doubles;
+constexpr hn::Rebind<float, decltype(doubles)> narrowed;
+
+void Narrow(const double* from, std::ptrdiff_t stride, Block to) {
   for (int j = 0; j < to.columns; j += kWidth) {
-    const V shift = hn::Load(d, scaling.shift + j);
-    const V scale = hn::Load(d, scaling.scale + j);
-    const V offset = hn::Load(d, scaling.offset + j);
+    const int first = to.columns - j;
+    const int second = std::max(first - (kWidth / 2), 0);
     for (int i = 0; i < to.rows; ++i) {
-      const V x =
-          hn::LoadN(d, from + ((rows != nullptr ? rows[i] : i) * stride) + j, to.columns - j);
-      hn::Store(hn::MulAdd(hn::Sub(x, shift), scale, offset), d, to[i] + j);
+      const double* x = from + (i * stride) + j;
+      hn::Store(hn::Combine(d, hn::DemoteTo(narrowed, hn::LoadN(doubles, x + (kWidth / 2), second)),
+                            hn::DemoteTo(narrowed, hn::LoadN(doubles, x, first))),
+                d, to[i] + j);
     }
   }
 }
 
-void SumColumns(Block values, float* sums) {
-  for (int j = 0; j < values.columns; j += kWidth) {
-    V sum = hn::Load(d, sums + j);
-    for (int i = 0; i < values.rows; ++i) sum = hn::Add(sum, hn::Load(d, values[i] + j));
-    hn::Store(sum, d, sums + j);
+void Widen(Block from, double* to, std::ptrdiff_t stride) {
+  for (int j = 0; j < from.columns; j += kWidth / 2) {
+    for (int i = 0; i < from.rows; ++i) {
+      hn::StoreN(hn::PromoteTo(doubles, hn::Load(narrowed, from[i] + j)), doubles,
+                 to + (i * stride) + j, from.columns - j);
+    }
+  }
+}
+
+// Calls `body` with a Registers<2, 1> for each two rows of one column of vectors, and a
+// Registers<1, 1> for an odd last row.
+template <class Body>
+HWY_INLINE void ForEachRowPair(const Block block, int column, const Body& body) {
+  int row = 0;
+  for (; row + 2 <= block.rows; row += 2)
+    body(Registers<2, 1>{.v = {}, .row = row, .column = column, .stride = block.stride});
+  if (row < block.rows)
+    body(Registers<1, 1>{.v = {}, .row = row, .column = column, .stride = block.stride});
+}
+
+void Gather(const float* from, std::ptrdiff_t stride, const int* rows, Scaling scaling,
+            const Block to, float* row_pairs) {
+  for (int column = 0; column < to.columns; column += kWidth) {
+    const V shift = hn::Load(d, scaling.mean + column);
+    const V scale = hn::Load(d, scaling.scale + column);
+    ForEachRowPair(to, column, [=](auto x) MYNA_INLINE_LAMBDA {
+      x.ForEach([&](int i, int j) MYNA_INLINE_LAMBDA {
+        const float* row = from + ((rows != nullptr ? rows[x.row + i] : x.row + i) * stride);
+        x.v[i][j] = hn::Mul(hn::Sub(hn::LoadN(d, row + column, to.columns - column), shift), scale);
+      });
+      x.Store(to.data);
+      if (kHasPairs && row_pairs != nullptr) x.StoreRowPairs(row_pairs);
+    });
+  }
+}
+
+// Returns a₀ + a₁, a₂ + a₃, ..., b₀ + b₁, ...
+HWY_INLINE V AddNeighbours(V a, V b) {
+  return hn::Add(hn::ConcatEven(d, b, a), hn::ConcatOdd(d, b, a));
+}
+
+// Computes one vector of each row's outputs, of which the first `kQuarters` quarters are in use.
+template <int kQuarters,
+          int kRows = std::min(8, kBlockRows* kBlockVectors / (kQuarters > 2 ? 4 : kQuarters))>
+HWY_NOINLINE void ForwardLastPanel(const Product& product, Scaling scaling, int row, int column) {
+  const Product p = product;
+  const V bias = hn::Load(d, p.start + column);
+  for (; row + kRows <= p.c.rows; row += kRows) {
+    Registers<kRows, kQuarters> sums{};
+    const float* a = p.a + (row * p.a_row);
+    const float* b = p.b.data + (std::ptrdiff_t{4} * column);
+    int left = p.b.rows;
+    do {
+      sums.ForEach([&](int i, int j) MYNA_INLINE_LAMBDA {
+        sums.v[i][j] = hn::MulAdd(hn::LoadDup128(d, a + (i * p.a_row)),
+                                  hn::Load(d, b + (j * kWidth)), sums.v[i][j]);
+      });
+      a += 4;
+      b += p.b.stride;
+    } while (--left > 0);
+    Unrolled<kRows>([&](int i) MYNA_INLINE_LAMBDA {
+      const auto quarter = [&](int j) MYNA_INLINE_LAMBDA {
+        return j < kQuarters ? sums.v[i][j % kQuarters] : hn::Zero(d);
+      };
+      const V high = kQuarters > 2 ? AddNeighbours(quarter(2), quarter(3)) : hn::Zero(d);
+      const V y = hn::Add(bias, AddNeighbours(AddNeighbours(quarter(0), quarter(1)), high));
+      hn::Store(
+          hn::MulAdd(y, hn::Load(d, scaling.scale + column), hn::Load(d, scaling.mean + column)), d,
+          p.c[row + i] + column);
+    });
+  }
+  if constexpr (kRows > 1) {
+    if (row < p.c.rows) ForwardLastPanel<kQuarters, kRows / 2>(product, scaling, row, column);
+  }
+}
+
+void ForwardLast(const Product& product, Scaling scaling) {
+  constexpr std::array kPanels{ForwardLastPanel<1>, ForwardLastPanel<2>, ForwardLastPanel<3>,
+                               ForwardLastPanel<4>};
+  for (int column = 0; column < product.c.columns; column += kWidth) {
+    const int last = std::min(product.c.columns - column, kWidth) - 1;
+    kPanels[last / (kWidth / 4)](product, scaling, 0, column);
+  }
+}
+
+void BackwardLast(const Block deltas, const float* scales, float* bias_gradient, float* row_pairs) {
+  for (int column = 0; column < deltas.columns; column += kWidth) {
+    const V scale = hn::Load(d, scales + column);
+    V total = hn::Load(d, bias_gradient + column);
+    ForEachRowPair(
+        deltas, column, [&total, deltas, column, scale, row_pairs](auto x) MYNA_INLINE_LAMBDA {
+          x.ForEach([&](int i, int j) MYNA_INLINE_LAMBDA {
+            x.v[i][j] =
+                hn::Mul(hn::LoadN(d, deltas.data + x.Offset(i, j), deltas.columns - column), scale);
+            total = hn::Add(total, x.v[i][j]);
+          });
+          if (kHasPairs && row_pairs != nullptr) {
+            x.StoreColumnPairs(deltas.data);  // They land on columns that have already been read.
+            x.StoreRowPairs(row_pairs);
+          } else {
+            x.Store(deltas.data);
+          }
+        });
+    hn::Store(total, d, bias_gradient + column);
   }
 }
 
@@ -176,40 +369,6 @@ void SumBlocks(Block first, int count, std::ptrdiff_t spacing, float* sums) {
       V sum = hn::Load(d, first[i] + j);
       for (int k = 1; k < count; ++k) sum = hn::Add(sum, hn::Load(d, first[i] + j + (k * spacing)));
       hn::StoreN(sum, d, sums + j, first.columns - j);
-    }
-  }
-}
-
-#if HWY_NATIVE_DOT_BF16 && HWY_ARCH_X86
-
-constexpr hn::Repartition<hwy::bfloat16_t, D> halves;
-constexpr hn::Repartition<uint16_t, D> half_bits;
-
-struct Pairs {
-  static HWY_INLINE V MulAdd(V a, V b, V sum) {
-    V unused = hn::Zero(d);  // The native instruction adds both products to `sum`.
-    return hn::ReorderWidenMulAccumulate(d, hn::BitCast(halves, a), hn::BitCast(halves, b), sum,
-                                         unused);
-  }
-};
-
-// Rounds to bfloat16, in the order a₀ a₁ ... b₀ b₁ ...
-HWY_INLINE V Concatenate(V a, V b) { return hn::BitCast(d, hn::OrderedDemote2To(halves, a, b)); }
-
-// Rounds to bfloat16, in the order a₀ b₀ a₁ b₁ ...
-HWY_INLINE V Interleave(V a, V b) {
-  const auto lane = hn::Iota(half_bits, 0);
-  const auto source = hn::Add(hn::ShiftRight<1>(lane), hn::Mul(hn::And(lane, hn::Set(half_bits, 1)),
-                                                               hn::Set(half_bits, kWidth)));
-  return hn::BitCast(d, hn::TableLookupLanes(hn::BitCast(half_bits, Concatenate(a, b)),
-                                             hn::IndicesFromVec(half_bits, source)));
-}
-
-void PairRows(Block values, float* pairs) {
-  for (int i = 0; i < values.rows; i += 2, pairs += values.stride) {
-    for (int j = 0; j < values.columns; j += kWidth) {
-      const V second = i + 1 < values.rows ? hn::Load(d, values[i + 1] + j) : hn::Zero(d);
-      hn::Store(Interleave(hn::Load(d, values[i] + j), second), d, pairs + j);
     }
   }
 }
@@ -224,27 +383,22 @@ void PairColumns(Block values, float* pairs) {
   }
 }
 
-#endif
-
 }  // namespace
 
 const Kernels* TargetKernels() {
   static constexpr Kernels kKernels{
-      .rescale = Rescale,
-      .multiply = Multiply<Floats>,
-      .activate = Activate,
-      .differentiate = Differentiate,
-      .sum_columns = SumColumns,
+      .gather = Gather,
+      .narrow = Narrow,
+      .widen = Widen,
+      .multiply = Multiply<false>,
+      .forward = Forward,
+      .forward_last = ForwardLast,
+      .backward_last = BackwardLast,
+      .backward = Backward<false>,
       .sum_blocks = SumBlocks,
-#if HWY_NATIVE_DOT_BF16 && HWY_ARCH_X86
-      .multiply_pairs = Multiply<Pairs>,
-      .pair_rows = PairRows,
-      .pair_columns = PairColumns,
-#else
-      .multiply_pairs = nullptr,
-      .pair_rows = nullptr,
-      .pair_columns = nullptr,
-#endif
+      .multiply_pairs = kHasPairs ? Multiply<kHasPairs> : nullptr,
+      .backward_pairs = kHasPairs ? Backward<kHasPairs> : nullptr,
+      .pair_columns = kHasPairs ? PairColumns : nullptr,
   };
   return &kKernels;
 }

@@ -33,41 +33,55 @@ struct Product {
   Block c;
 };
 
-/// y = (x − shift) * scale + offset. Each array is padded with zeros.
+/// One number of each kind for each column, padded with zeros.
 struct Scaling {
-  const float* shift;
+  const float* mean;
   const float* scale;
-  const float* offset;
 };
 
-/// One hidden layer's share of the backward pass over a tile.
-struct Backward {
-  Block outputs;  ///< Of the activation.
-  Block deltas;   ///< Comes in as ∂loss/∂output, and becomes ∂loss/∂(the activation's input).
-  float* bias_gradient;  ///< Gains the column sums of the new deltas.
+/// What becomes of a backward product, which is ∂loss/∂(a hidden layer's outputs). It is multiplied
+/// by the activation's derivative to give the layer's deltas.
+struct Chain {
+  Activation activation;
+  const float* outputs;  ///< The layer's, with the stride of the product.
+  float* bias_gradient;  ///< Gains the column sums of the deltas.
+  float* row_pairs;      ///< Used only in bfloat16.
 };
 
+/// A "pair" is two bfloat16 numbers in the place of one float, adjacent along the axis that a
+/// product sums over. Row pairs join rows 2i and 2i + 1 in row i, and column pairs likewise. Both
+/// keep the stride of the block that they come from.
 struct Kernels {
-  /// Scales row `rows[i]` of `from`, or row i if `rows` is null, into row i of `to`. It reads no
-  /// padding from `from`, and zeroes that of `to`.
-  void (*rescale)(const float* from, std::ptrdiff_t stride, const int* rows, Scaling scaling,
-                  Block to);
+  /// Takes row `rows[i]` of `from`, or row i if `rows` is null, and stores (x − mean) * scale in
+  /// row i of `to`, and in `row_pairs` unless that is null. It reads no padding from `from`, and
+  /// zeroes that of `to`.
+  void (*gather)(const float* from, std::ptrdiff_t stride, const int* rows, Scaling scaling,
+                 Block to, float* row_pairs);
+  /// Convert between a block and unpadded rows of doubles.
+  void (*narrow)(const double* from, std::ptrdiff_t stride, Block to);
+  void (*widen)(Block from, double* to, std::ptrdiff_t stride);
+
   void (*multiply)(const Product& product);
-  void (*activate)(Activation activation, Block values);
-  void (*differentiate)(Activation activation, const Backward& layer);
-  /// Adds the column sums of `values` to `sums`.
-  void (*sum_columns)(Block values, float* sums);
+  /// Stores the activation of the product, and its row pairs too unless `row_pairs` is null.
+  void (*forward)(const Product& product, Activation activation, float* row_pairs);
+  /// Stores product * scale + mean, for a bias as the start and a row-major a. Entry (k, j) of b
+  /// lies at row k / 4, column 4 j + k % 4. So a vector spans four terms of each sum, and few of
+  /// its lanes idle where there are few outputs.
+  void (*forward_last)(const Product& product, Scaling scaling);
+  /// Starts the backward pass: multiplies each column by its scale in place, and adds the column
+  /// sums to `bias_gradient`. Unless `row_pairs` is null, it stores pairs as `backward_pairs` does.
+  void (*backward_last)(Block deltas, const float* scale, float* bias_gradient, float* row_pairs);
+  /// Stores the deltas.
+  void (*backward)(const Product& product, const Chain& chain);
   /// Adds `count` blocks that lie `spacing` floats apart, in order, into unpadded rows.
   void (*sum_blocks)(Block first, int count, std::ptrdiff_t spacing, float* sums);
 
-  // These are null unless the processor multiplies bfloat16 faster than float32. A "pair" is two
-  // bfloat16 numbers in the place of one float, adjacent along the axis that a product sums over.
+  // These are null unless the processor multiplies bfloat16 faster than float32.
 
   /// As `multiply`, where each entry of a and b is a pair.
   void (*multiply_pairs)(const Product& product);
-  /// Pairs rows 2i and 2i + 1 into row i of `pairs`, which has the same stride.
-  void (*pair_rows)(Block values, float* pairs);
-  /// Pairs columns 2j and 2j + 1 into column j of `pairs`, which has the same stride.
+  /// As `backward`, likewise. It stores the deltas as column pairs, and as row pairs.
+  void (*backward_pairs)(const Product& product, const Chain& chain);
   void (*pair_columns)(Block values, float* pairs);
 };
 

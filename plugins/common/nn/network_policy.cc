@@ -21,9 +21,9 @@ Shape CheckedShape(const std::vector<int>& hidden, Activation activation, bool b
   Shape shape{.widths = {spaces.observation.size()}, .activation = activation, .bias = bias};
   shape.widths.insert(shape.widths.end(), hidden.begin(), hidden.end());
   shape.widths.push_back(spaces.action.size());
-  RequireMemory(shape.TrainingBytes(),
-                std::format("{} with {:.3g} parameters (from policy.hidden and the system's sizes)",
-                            context.label, shape.Parameters()));
+  RequireMemory(TrainingBytes(shape),
+                std::format("{} with {} parameters (from policy.hidden and the system's sizes)",
+                            context.label, shape.Start(shape.layers())));
   return shape;
 }
 
@@ -53,11 +53,11 @@ void ForEachTensor(const Network& network, std::span<float> parameters, Normaliz
   const auto vector = [&](const std::string& name, std::span<float> values) {
     if (!values.empty()) visit(name, values, {std::ssize(values)});
   };
-  for (int l = 0; l < network.layers(); ++l) {
-    Rows<float> weights = network.Weights(l, parameters);
+  for (int l = 0; l < network.shape().layers(); ++l) {
+    Rows<float> weights = network.shape().Weights(l, parameters);
     visit(std::format("layers.{}.weights", l), std::span(weights.data(), weights.size()),
           {weights.rows(), weights.cols()});
-    vector(std::format("layers.{}.bias", l), network.Bias(l, parameters));
+    vector(std::format("layers.{}.bias", l), network.shape().Bias(l, parameters));
   }
   vector("input_mean", normalizer.input_mean);
   vector("input_scale", normalizer.input_scale);
@@ -96,15 +96,15 @@ int NetworkPolicy::Describe(Graph& graph) const {
                                        .scale = inverse,
                                        .offset = std::vector(inverse.size(), 0.0F)});
   std::vector<float> flat = parameters();
-  for (int l = 0; l < network_.layers(); ++l) {
+  for (int l = 0; l < network_.shape().layers(); ++l) {
     if (l > 0)
       value = graph.Add(Graph::Activate{.input = value, .activation = network_.shape().activation});
-    const Rows<float> weights = network_.Weights(l, flat);
+    const Rows<float> weights = network_.shape().Weights(l, flat);
     Graph::Affine layer{.input = value,
                         .weights = {weights.rows(), weights.cols()},
                         .bias = std::vector(weights.cols(), 0.0F)};
     layer.weights.span() = weights;
-    std::ranges::copy(network_.Bias(l, flat), layer.bias.begin());
+    std::ranges::copy(network_.shape().Bias(l, flat), layer.bias.begin());
     value = graph.Add(std::move(layer));
   }
   return graph.Add(Graph::Rescale{.input = value,

@@ -8,28 +8,12 @@
 #include "core/trainable.h"
 #include "plugins/common/nn/buffer.h"
 #include "plugins/common/nn/kernels.h"
+#include "plugins/common/nn/packed_network.h"
 
 namespace myna::nn {
 
 inline constexpr int kTileRows = 64;
 static_assert(kTileRows >= Minibatch::kLargestGroup);
-
-/// A network's numbers, padded for the kernels.
-struct PackedNetwork {
-  struct Layer {
-    Block weights;          ///< Inputs by outputs. The bias is one more row after them.
-    Block transposed;       ///< For the backward pass, in the precision that it uses.
-    std::ptrdiff_t offset;  ///< Of the weights among all layers', and of their gradient likewise.
-
-    float* bias() const { return weights[weights.rows]; }
-  };
-
-  std::vector<Layer> layers;
-  Activation activation;
-  Scaling input;
-  Scaling output;
-  Scaling output_gradient;
-};
 
 /// The memory and kernels with which one thread takes tiles through a network.
 class Passes {
@@ -59,10 +43,10 @@ class Passes {
   const Kernels& kernels_;
   bool pairs_;
   Scratch scratch_;
-  std::vector<Block> values_;  // The inputs, then each layer's outputs.
-  std::vector<Block> deltas_;  // One for each layer.
-  float* paired_values_;
-  float* paired_deltas_;
+  std::vector<Block> values_;          // The inputs, then each layer's outputs.
+  std::vector<Block> deltas_;          // One for each layer.
+  std::vector<float*> paired_values_;  // The row pairs of each layer's inputs.
+  float* paired_deltas_;               // The row pairs of one layer's deltas.
 };
 
 }  // namespace myna::nn

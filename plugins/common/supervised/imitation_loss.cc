@@ -5,6 +5,8 @@
 #include <numeric>
 #include <vector>
 
+#include "plugins/common/nn/buffer.h"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "plugins/common/supervised/imitation_loss.cc"
 #include <hwy/foreach_target.h>  // Includes this file again for each instruction set.
@@ -16,43 +18,56 @@ namespace myna::HWY_NAMESPACE {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
-// Writes each row's error, and its squared norm.
-void Subtract(Tile& tile, const Rows<const float>& labels, float* squares) {
-  const hn::ScalableTag<float> d;
+// Writes each row's error, and its squared norm. `squares` has room for a vector a row, and one
+// more.
+void Subtract(Tile& tile, const Rows<const float>& all_labels, float* squares) {
+  const hn::CappedTag<float, nn::kLanes> d;
+  const std::size_t lanes = hn::Lanes(d);
+  // Copies, which the stores cannot alias.
+  const std::span<const int> rows = tile.rows;
+  const Rows<const float> labels = all_labels;
+  const Rows<const float> outputs = tile.outputs;
+  const Rows<float> errors = tile.gradients;
   const std::size_t columns = labels.cols();
-  for (std::size_t i = 0; i < tile.rows.size(); ++i) {
-    const float* output = tile.outputs[i].data();
-    const float* label = labels[tile.rows[i]].data();
-    float* error = tile.gradients[i].data();
-    auto sum = hn::Zero(d);
-    for (std::size_t j = 0; j < columns; j += hn::Lanes(d)) {
-      const auto e =
-          hn::Sub(hn::LoadN(d, output + j, columns - j), hn::LoadN(d, label + j, columns - j));
-      hn::StoreN(e, d, error + j, columns - j);
-      sum = hn::MulAdd(e, e, sum);
+  for (std::size_t j = 0; j < columns; j += lanes) {
+    for (std::size_t i = 0; i < rows.size(); ++i) {
+      const auto e = hn::Sub(hn::LoadN(d, outputs[i].data() + j, columns - j),
+                             hn::LoadN(d, labels[rows[i]].data() + j, columns - j));
+      hn::StoreN(e, d, errors[i].data() + j, columns - j);
+      hn::Store(hn::MulAdd(e, e, j == 0 ? hn::Zero(d) : hn::Load(d, squares + (i * lanes))), d,
+                squares + (i * lanes));
     }
-    squares[i] = hn::ReduceSum(d, sum);
+  }
+  // Adding neighbours halves every row's terms at once, far faster than a sum across each vector.
+  for (std::size_t terms = lanes; terms > 1; terms /= 2) {
+    for (std::size_t i = 0; i < rows.size() * terms; i += 2 * lanes) {
+      const auto low = hn::Load(d, squares + i);
+      const auto high = hn::Load(d, squares + i + lanes);
+      hn::Store(hn::Add(hn::ConcatEven(d, high, low), hn::ConcatOdd(d, high, low)), d,
+                squares + (i / 2));
+    }
   }
 }
 
-// Divides each row of the gradients by the root of its square, and returns the sum of the roots.
-double DivideByNorms(Tile& tile, float* squares) {
-  const hn::ScalableTag<float> d;
-  const std::size_t rows = tile.rows.size();
-  const std::size_t columns = tile.gradients.cols();
+// Divides each row by the root of its square, and returns the sum of the roots.
+double DivideByNorms(const Rows<float> gradients, float* squares) {
+  const hn::CappedTag<float, nn::kLanes> d;
+  const std::size_t rows = gradients.rows();
+  const std::size_t columns = gradients.cols();
   auto sum = hn::Zero(d);
   for (std::size_t i = 0; i < rows; i += hn::Lanes(d)) {
     const auto norm = hn::Sqrt(hn::LoadN(d, squares + i, rows - i));
     sum = hn::Add(sum, norm);
-    const auto inverse =
-        hn::IfThenElseZero(hn::Gt(norm, hn::Set(d, 1e-8F)), hn::Div(hn::Set(d, 1.0F), norm));
-    hn::StoreN(inverse, d, squares + i, rows - i);
+    hn::Store(hn::IfThenElseZero(hn::Gt(norm, hn::Set(d, 1e-8F)), hn::Div(hn::Set(d, 1.0F), norm)),
+              d, squares + i);
   }
-  for (std::size_t i = 0; i < rows; ++i) {
-    float* gradient = tile.gradients[i].data();
-    for (std::size_t j = 0; j < columns; j += hn::Lanes(d)) {
-      hn::StoreN(hn::Mul(hn::LoadN(d, gradient + j, columns - j), hn::Set(d, squares[i])), d,
-                 gradient + j, columns - j);
+  float* const data = gradients[0].data();
+  const std::size_t stride = gradients.outerStride();
+  for (std::size_t j = 0; j < columns; j += hn::Lanes(d)) {
+    for (std::size_t i = 0; i < rows; ++i) {
+      float* part = data + (i * stride) + j;
+      hn::StoreN(hn::Mul(hn::LoadN(d, part, columns - j), hn::Set(d, squares[i])), d, part,
+                 columns - j);
     }
   }
   return hn::ReduceSum(d, sum);
@@ -68,9 +83,9 @@ HWY_EXPORT(Subtract);
 HWY_EXPORT(DivideByNorms);
 
 double ImitationLoss::Evaluate(Tile& tile) const {
-  thread_local std::vector<float> squares;
+  thread_local nn::Buffer squares;
   thread_local std::vector<float> error;
-  squares.resize(tile.rows.size());
+  squares.resize((tile.rows.size() + 1) * nn::kLanes);
   HWY_DYNAMIC_DISPATCH(Subtract)(tile, samples_.labels(), squares.data());
   if (const auto& gain = samples_.gain()) {
     for (int i = 0; i < std::ssize(tile.rows); ++i) {
@@ -79,7 +94,7 @@ double ImitationLoss::Evaluate(Tile& tile) const {
                                             {error.data(), std::ssize(error)}, tile.gradients[i]);
     }
   }
-  return HWY_DYNAMIC_DISPATCH(DivideByNorms)(tile, squares.data());
+  return HWY_DYNAMIC_DISPATCH(DivideByNorms)(tile.gradients, squares.data());
 }
 
 double ImitationLoss::Mean(const Policy& policy) const {
