@@ -10,3 +10,5 @@ myna_dist(
     programs = ["//apps/myna"],
     visibility = ["//visibility:public"],
 )
+
+exports_files([".clang-tidy"])

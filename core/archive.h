@@ -17,6 +17,8 @@ struct Tensor {
   std::string type;  ///< "F32", "F64", "I64" or "U8".
   std::vector<int64_t> shape;
   std::string bytes;
+
+  bool operator==(const Tensor&) const = default;
 };
 
 /// Named arrays, in which components save their state. Copies and scopes share one store. T is

@@ -81,24 +81,28 @@ InputError Config::Expected(std::string_view expected) const {
   return Error(std::format("must be {}, but is {}.", expected, found));
 }
 
-std::string FirstDifference(const Config& a, const Config& b) {
-  for (const Config* side : {&a, &b}) {
-    const auto* entries = side->If<Config::Entries>();
-    if (entries == nullptr) continue;
-    for (const auto& entry : *entries) {
-      const std::string& key = entry.first;
-      const Config* left = a.Find(key);
-      const Config* right = b.Find(key);
-      if (left == nullptr || right == nullptr) return key;
-      if (left->If<Config::Entries>() != nullptr && right->If<Config::Entries>() != nullptr) {
-        const std::string inner = FirstDifference(*left, *right);
-        if (!inner.empty()) return std::format("{}.{}", key, inner);
-      } else if (InlineToml(*left) != InlineToml(*right)) {
-        return key;
-      }
-    }
+std::optional<std::string> FirstDifference(const Config& a, const Config& b) {
+  const auto* left_list = a.If<Config::List>();
+  const auto* right_list = b.If<Config::List>();
+  if (left_list != nullptr && right_list != nullptr) {
+    const auto same = [](const Config& x, const Config& y) { return !FirstDifference(x, y); };
+    return std::ranges::equal(*left_list, *right_list, same) ? std::nullopt : std::optional("");
   }
-  return "";
+  const auto* left = a.If<Config::Entries>();
+  const auto* right = b.If<Config::Entries>();
+  if (left == nullptr || right == nullptr) {
+    return InlineToml(a) == InlineToml(b) ? std::nullopt : std::optional("");
+  }
+  for (const auto& [key, value] : *left) {
+    const Config* other = b.Find(key);
+    if (other == nullptr) return key;
+    if (const auto inner = FirstDifference(value, *other))
+      return inner->empty() ? key : std::format("{}.{}", key, *inner);
+  }
+  for (const auto& [key, value] : *right) {
+    if (a.Find(key) == nullptr) return key;
+  }
+  return std::nullopt;
 }
 
 }  // namespace myna

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -74,7 +75,7 @@ class Config {
   Origin origin_;
 };
 
-/// Returns the key of a value that differs between the two trees, or "" if none does.
-std::string FirstDifference(const Config& a, const Config& b);
+/// Returns the key of a value that differs between the two trees, or nothing if they are equal.
+std::optional<std::string> FirstDifference(const Config& a, const Config& b);
 
 }  // namespace myna

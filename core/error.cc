@@ -29,7 +29,10 @@ size_t EditDistance(std::string_view a, std::string_view b) {
 
 std::string Suggest(std::string_view given, std::span<const std::string> valid) {
   if (valid.empty()) return "There are none to choose from.";
-  const auto distance = [&](const std::string& name) { return EditDistance(given, name); };
+  const auto distance = [&](const std::string& name) {
+    const size_t edits = EditDistance(given, name);
+    return edits == 2 && std::ranges::is_permutation(given, name) ? 1 : edits;  // Swapped letters.
+  };
   const std::string& nearest = *std::ranges::min_element(valid, {}, distance);
   if (2 * distance(nearest) < std::max(given.size(), nearest.size())) {
     return std::format("Did you mean \"{}\"?", nearest);

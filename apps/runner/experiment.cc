@@ -60,7 +60,7 @@ Config Experiment::MakePolicy(const Config& config) {
   resolved.Set("checksum", saved.checksum);
   for (const auto& [key, value] : *config.If<Config::Entries>()) {
     const Config* fixed = resolved.Find(key);
-    if (&value == from || (fixed != nullptr && InlineToml(*fixed) == InlineToml(value))) continue;
+    if (&value == from || (fixed != nullptr && !FirstDifference(*fixed, value))) continue;
     throw value.Error(
         std::format("is {}, but the policy in {} has {}. Remove the key, or name another file.",
                     InlineToml(value), file.string(),

@@ -32,8 +32,8 @@ InputError Taken(const fs::path& folder, std::string_view evidence) {
 }
 
 void RequireSame(const Config& stored, const Config& config, const fs::path& folder) {
-  const std::string key = FirstDifference(stored, config);
-  if (!key.empty()) throw Taken(folder, std::format("its {} differs", key));
+  if (const auto key = FirstDifference(stored, config))
+    throw Taken(folder, std::format("its {} differs", *key));
 }
 
 // Returns whether the folder holds this run, and throws if it holds another.

@@ -10,7 +10,10 @@ VECTOR_SOURCES = [
 
 cc_library(
     name = "headers",
-    hdrs = glob(["*/*.h"]),
+    hdrs = glob(
+        ["*/*.h"],
+        exclude = ["*/*_test.h"],
+    ),
     deps = ["//core:headers"],
 )
 
@@ -43,7 +46,10 @@ myna_library(
 
 myna_test(
     name = "test",
-    srcs = glob(["*/*_test.cc"]),
+    srcs = glob([
+        "*/*_test.cc",
+        "*/*_test.h",
+    ]),
     deps = [
         ":common",
         "//third_party:highway",

@@ -27,18 +27,20 @@ Shape CheckedShape(const std::vector<int>& hidden, Activation activation, bool b
   return shape;
 }
 
-// Sets each column's mean, if `centre`, and its root-mean-square distance from that.
+// Sets each column's mean, if `centre`, and its spread about that. The spread is (E x⁴ / 3)^¼,
+// which for normal data is the deviation. A regulator's states crowd near the goal, so their
+// deviation is tiny, and dividing by it would push the start of every episode into saturation.
 void Measure(Rows<const float> rows, bool centre, std::vector<float>& mean,
              std::vector<float>& scale) {
   const auto count = static_cast<double>(rows.rows());
   Eigen::RowVectorXd middle = Eigen::RowVectorXd::Zero(rows.cols());
-  Eigen::RowVectorXd squares = middle;
+  Eigen::RowVectorXd fourths = middle;
   for (Eigen::Index i = 0; centre && i < rows.rows(); ++i) middle += rows.row(i).cast<double>();
   middle /= count;
   for (Eigen::Index i = 0; i < rows.rows(); ++i)
-    squares += (rows.row(i).cast<double>() - middle).cwiseAbs2();
+    fourths += (rows.row(i).cast<double>() - middle).cwiseAbs2().cwiseAbs2();
   for (Eigen::Index j = 0; j < rows.cols(); ++j) {
-    const double spread = std::sqrt(squares[j] / count);
+    const double spread = std::sqrt(std::sqrt(fourths[j] / (3 * count)));
     // Dividing a constant column by its rounding noise would make any other value of it huge.
     const double noise = (std::numeric_limits<float>::epsilon() * std::abs(middle[j])) + 1e-30;
     mean[j] = static_cast<float>(middle[j]);

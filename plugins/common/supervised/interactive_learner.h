@@ -10,7 +10,7 @@ namespace myna {
 
 struct InteractiveOptions : SupervisedOptions {
   std::optional<int> rounds;
-  double alpha = 0.15;
+  double alpha = 0.5;
   std::optional<int> final_steps;
   int default_final_factor;
 

@@ -18,8 +18,8 @@ enum class Schedule : uint8_t { kCosine, kConstant };
 struct TrainerOptions {
   std::optional<int> steps;
   std::optional<int> epochs;
-  int batch_size = 512;
-  double learning_rate = 0.01;
+  int batch_size = 128;
+  double learning_rate = 0.003;
   Schedule schedule = Schedule::kCosine;
   Precision precision = Precision::kMixed;
 

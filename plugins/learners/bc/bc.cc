@@ -19,7 +19,7 @@ class BehaviorCloning final : public SupervisedLearner {
     double holdout = 0;
     int patience = 8;
 
-    Options() : SupervisedOptions(/*default_steps=*/14400) {}
+    Options() : SupervisedOptions(/*default_steps=*/50000) {}
     void Declare(Schema& schema) {
       SupervisedOptions::Declare(schema);
       schema

@@ -20,7 +20,7 @@ class Cmile final : public InteractiveLearner {
   struct Options : InteractiveOptions {
     bool aggregate = true;
 
-    Options() : InteractiveOptions(/*default_steps=*/1000, /*default_final_factor=*/1) {}
+    Options() : InteractiveOptions(/*default_steps=*/3000, /*default_final_factor=*/1) {}
     void Declare(Schema& schema) {
       schema.Add("aggregate", aggregate,
                  "Train on every round's data so far, and not only the newest.");

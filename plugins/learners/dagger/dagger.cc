@@ -8,7 +8,7 @@ class Dagger final : public InteractiveLearner {
  public:
   struct Options : InteractiveOptions {
     // Only the last network is kept, so most of the steps go to it.
-    Options() : InteractiveOptions(/*default_steps=*/300, /*default_final_factor=*/48) {}
+    Options() : InteractiveOptions(/*default_steps=*/1000, /*default_final_factor=*/48) {}
   };
 
   Dagger(Options& options, const Context& context)

@@ -1,0 +1,22 @@
+#include "tests/contract/partners.h"
+
+namespace myna::testing {
+namespace {
+
+TEST_CASE("an expert keeps its own episodes finite, and labels each the same in any batch") {
+  for (const std::string& name : Every(Expert::kKind)) {
+    CAPTURE(name);
+    const Rig rig = PartnersOf(Expert::kKind, name);
+    const auto crowd = rig.Play(nullptr, 7);
+    for (const Trajectory& trajectory : crowd) {
+      CHECK_FALSE(trajectory.diverged());
+      CHECK(trajectory.labels.rows() == trajectory.steps());
+    }
+    const auto alone = Rollout(*rig.context.system, {.expert = rig.context.expert},
+                               {.stream = Random(0, "test"), .first = 5, .count = 1});
+    CHECK(Same(alone[0], crowd[5]));
+  }
+}
+
+}  // namespace
+}  // namespace myna::testing

@@ -1,0 +1,20 @@
+#include "tests/contract/partners.h"
+
+namespace myna::testing {
+namespace {
+
+TEST_CASE(
+    "every plugin explains itself and each option, and its defaults are within their limits") {
+  for (const Kind kind : Kinds()) {
+    for (const std::string& name : Every(kind)) {
+      CAPTURE(name);
+      const Description plugin = Plugins().Describe(kind, name);
+      CHECK(plugin.summary.ends_with('.'));
+      for (const Option& option : plugin.schema.options()) CHECK(option.help().ends_with('.'));
+      CHECK_NOTHROW(plugin.schema.Read(plugin.schema.Write(), plugin.label));
+    }
+  }
+}
+
+}  // namespace
+}  // namespace myna::testing

@@ -1,0 +1,150 @@
+import json
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from tests.end_to_end.program import MYNA, ROOT, as_json, myna, sets, small
+
+INSTALLED = MYNA.parent.parent / "lib/myna/plugins"
+MANIFEST = 'extern "C" const void* myna_plugin()'
+
+# Each system that cannot be used: its source, and what the error must say.
+BROKEN = {
+    "old_abi": (f"static const unsigned abi = 0; {MANIFEST} {{ return &abi; }}", "ABI version 0"),
+    "no_entry": ("int answer = 42;", "lacks the symbol myna_plugin"),
+    "unresolved": (f"const void* Absent(); {MANIFEST} {{ return Absent(); }}", "undefined symbol"),
+    "throws_at_load": (
+        '#include <stdexcept>\nint x = (throw std::runtime_error("no licence"), 0);',
+        "no licence",
+    ),
+    "crashes_at_load": ("int x = (__builtin_trap(), 0);", "failed while loading"),
+    "throws_at_entry": (
+        f'#include <stdexcept>\n{MANIFEST} {{ throw std::runtime_error("no device"); }}',
+        "no device",
+    ),
+}
+
+
+def compile_plugin(source, output, *flags):
+    output.parent.mkdir(parents=True, exist_ok=True)
+    command = [ROOT / "dev", "cxx", "-shared", "-fPIC", *flags, "-xc++", "-", "-o", output]
+    subprocess.run(command, input=source, text=True, check=True)
+
+
+@pytest.fixture(scope="module")
+def tutorial(tmp_path_factory):
+    """The folder that following docs/plugins.md to the letter gives."""
+    folder = tmp_path_factory.mktemp("tutorial")
+    page = (ROOT / "docs/plugins.md").read_text()
+    for name, source in re.findall(r"as `(\w+\.cc)`\.\s+```cpp\n(.*?)```", page, re.DOTALL):
+        (folder / name).write_text(source)
+    (folder / "dev").symlink_to(ROOT / "dev")
+    script = re.search(r"```sh\n(.*?)```", page, re.DOTALL)[1]
+    subprocess.run(["bash", "-ec", script], cwd=folder, check=True, capture_output=True)
+    return folder
+
+
+@pytest.fixture(scope="module")
+def broken(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("broken")
+    for name, (source, _) in BROKEN.items():
+        compile_plugin(source, folder / f"systems/{name}.so")
+    (folder / "systems/text.so").write_text("This is not a library. " * 9)
+    whole = (INSTALLED / "systems/tunable_igs.so").read_bytes()
+    (folder / "systems/cut_off.so").write_bytes(whole[:5000])
+    (folder / "systems/renamed.so").write_bytes(whole)
+    return folder
+
+
+def test_the_tutorials_plugins_are_used_by_name_and_learn(tutorial):
+    result = json.loads((tutorial / "runs/cart/result.json").read_text())
+    assert result["metrics"]["final_deviation"]["median"] < 0.01
+    assert result["expert_metrics"]["goal_error"]["median"] < 0.1
+
+
+def test_a_saved_policy_acts_within_its_limits_without_its_system_or_expert(tutorial):
+    assert myna("act", tutorial / "runs/cart", stdin="3,3\n-3,-3\n").stdout == "-1\n1\n"
+    assert '"cart" is not a known system' in myna("eval", tutorial / "runs/cart", status=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (
+            ["--expert=cancel"],
+            'expert "cancel" needs a state field "disturbance", which system "cart"',
+        ),
+        (["--expert=pd", *sets("learner.loss=weighted_norm")], "needs control-affine dynamics"),
+    ],
+)
+def test_components_that_do_not_fit_are_both_named(tutorial, arguments, message):
+    run = ["run", "--system=cart", "--learner=bc", "--plugin-path", tutorial / "mine"]
+    assert message in myna(*run, *arguments, status=2).stderr
+    assert not Path("runs").exists()
+
+
+def test_a_system_that_throws_in_its_constructor_is_named(tutorial):
+    source = (tutorial / "cart.cc").read_text()
+    source = source.replace(
+        "mass_(options.mass) {}", 'mass_(1) { throw std::runtime_error("no rail"); }'
+    )
+    compile_plugin(source, Path("mine/systems/cart.so"))
+    message = myna("run", "--system=cart", "--plugin-path=mine", status=2).stderr
+    assert re.search(r'system "cart" \(.*cart.so\) failed while starting: no rail', message)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [
+        *((name, cause) for name, (_, cause) in BROKEN.items()),
+        ("text", "does not load as a shared library"),
+        ("cut_off", "cannot be used"),
+        ("renamed", 'it holds system "tunable_igs"'),
+    ],
+)
+def test_a_broken_plugin_is_named_with_its_cause(broken, name, cause):
+    message = myna("run", f"--system={name}", status=2, env={"MYNA_PLUGIN_PATH": broken}).stderr
+    assert f"{name}.so" in message
+    assert cause in message
+
+
+def test_the_other_plugins_work_beside_broken_ones(broken):
+    env = {"MYNA_PLUGIN_PATH": broken}
+    listed = myna("list", env=env)
+    assert listed.stdout == myna("list").stdout
+    assert listed.stderr.count("warning") == len(list(broken.glob("systems/*.so")))
+    assert "warning" not in myna(*small(), env=env).stderr
+
+
+def test_plugins_never_load_from_the_working_folder(tutorial):
+    shutil.copytree(tutorial / "mine/systems", "systems")
+    assert "cart" not in myna("list", "systems", env={"MYNA_PLUGIN_PATH": ":"}).stdout
+    assert "cart" in myna("list", "systems", "--plugin-path=.").stdout
+
+
+def test_two_plugins_of_one_name_are_an_error_but_one_folder_named_twice_is_not():
+    shutil.copytree(INSTALLED / "experts", "mine/experts")
+    assert "Two plugins" in myna(*small(), "--plugin-path=mine", status=2).stderr
+    myna(*small(), "--plugin-path", INSTALLED)
+
+
+def test_every_plugin_folder_is_listed_has_a_readme_and_exports_one_symbol():
+    listed = {Path(plugin["file"]) for plugin in as_json("list")}
+    folders = [build.parent for build in ROOT.glob("plugins/*/*/BUILD")]
+    assert {(file.parent.name, file.stem) for file in listed} == {
+        folder.parts[-2:] for folder in folders
+    }
+    assert all((folder / "README.md").exists() for folder in folders)
+    nm = subprocess.check_output([ROOT / "dev", "cxx", "-print-prog-name=nm"], text=True).strip()
+    for file in listed:
+        assert subprocess.check_output([nm, "-Dj", "--defined-only", file]) == b"myna_plugin\n"
+
+
+def test_describe_shows_defaults_and_limits():
+    assert (
+        "alpha = 0.5  (number: above 0 and at most 1)"
+        in myna("describe", "learner", "cmile").stdout
+    )

@@ -1,0 +1,105 @@
+#include "tests/support/rig.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "core/toml.h"
+
+namespace myna::testing {
+
+const Registry& Plugins() {
+  static const Registry registry;
+  return registry;
+}
+
+Config Spec(std::string_view spec) {
+  const size_t end = std::min(spec.find(';'), spec.size());
+  std::string text =
+      "name = '" + std::string(spec.substr(0, end)) + "'" + std::string(spec.substr(end));
+  std::ranges::replace(text, ';', '\n');
+  return ParseToml(text, {.name = "spec", .folder = "."});
+}
+
+Rig::Rig(int64_t seed) : context{.registry = &Plugins(), .seed = seed} {}
+
+Rig& Rig::WithSystem(std::string_view spec) { return WithSystem(Make<System>(spec)); }
+
+Rig& Rig::WithSystem(std::unique_ptr<System> system) {
+  system_ = std::move(system);
+  context.system = system_.get();
+  context.spaces = &system_->spaces();
+  return *this;
+}
+
+Rig& Rig::WithExpert(std::string_view spec) { return WithExpert(Make<Expert>(spec)); }
+
+Rig& Rig::WithExpert(std::unique_ptr<Expert> expert) {
+  expert_ = std::move(expert);
+  context.expert = expert_.get();
+  return *this;
+}
+
+Rig& Rig::WithPolicy(std::string_view spec) {
+  policy_ = Make<Policy>(spec);
+  context.policy = policy_.get();
+  return *this;
+}
+
+std::vector<Trajectory> Rig::Play(const Policy* policy, int episodes) const {
+  return Rollout(*system_, {.policy = policy, .expert = context.expert},
+                 {.stream = Random(context.seed, "test"), .count = episodes});
+}
+
+std::vector<Figures> Finish(Learner& learner) {
+  std::vector<Figures> rounds;
+  while (learner.progress() < 1) rounds.push_back(learner.Iterate());
+  return rounds;
+}
+
+double Figure(const Figures& figures, std::string_view name) {
+  const auto found = std::ranges::find(figures, name, &Figures::value_type::first);
+  REQUIRE(found != figures.end());
+  return found->second;
+}
+
+doctest::String Refusal(const std::function<void()>& action) {
+  try {
+    action();
+  } catch (const InputError& error) {
+    return error.what();
+  }
+  return "";
+}
+
+Table<> RandomRows(int rows, int columns, int64_t seed) {
+  Table<> table(rows, columns);
+  Random random(seed, "rows");
+  for (double& value : table.values()) value = static_cast<float>(random.Normal());
+  return table;
+}
+
+Table<> Actions(const Policy& policy, const Table<>& observations) {
+  Table<> actions(observations.rows(), policy.spaces().action.size());
+  policy.Act(observations.view(), actions.span());
+  return actions;
+}
+
+bool Same(const Table<>& a, const Table<>& b) {
+  return a.rows() == b.rows() && std::ranges::equal(a.values(), b.values());
+}
+
+bool Same(const Trajectory& a, const Trajectory& b) {
+  return Same(a.observations, b.observations) && Same(a.states, b.states) &&
+         Same(a.actions, b.actions) && Same(a.labels, b.labels) && a.rewards == b.rewards &&
+         a.ending == b.ending;
+}
+
+bool SameState(const Component& a, const Component& b) {
+  const Archive first;
+  const Archive second;
+  a.Save(first);
+  b.Save(second);
+  return first.tensors() == second.tensors();
+}
+
+}  // namespace myna::testing
