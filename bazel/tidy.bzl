@@ -1,12 +1,12 @@
 """Runs clang-tidy on each C++ source as a build action, so that unchanged ones are not redone."""
 
-load("@rules_cc//cc/common:cc_info.bzl", "CcInfo")
-
 def _tidy_impl(target, ctx):
-    if CcInfo not in target or target.label.workspace_name:
+    # buildifier: disable=native-cc-info
+    provider = CcInfo
+    if provider not in target or target.label.workspace_name:
         return []
     files = getattr(ctx.rule.files, "srcs", [])
-    context = target[CcInfo].compilation_context
+    context = target[provider].compilation_context
     environment = ctx.var["build_env"]
     flags = ["-std=c++20", "-I.", "--gcc-toolchain=" + environment]
     flags += ["-isystem" + path for path in context.system_includes.to_list()]

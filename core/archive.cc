@@ -33,10 +33,11 @@ Archive Archive::Scope(std::string_view name) const {
 }
 
 template <class T>
-void Archive::Put(std::string_view name, std::span<const T> values, std::vector<int64_t> shape) {
+void Archive::Put(std::string_view name, std::span<const T> values,
+                  const std::vector<int64_t>& shape) {
   (*tensors_)[prefix_ + std::string(name)] = {
       .type = TypeName<T>(),
-      .shape = std::move(shape),
+      .shape = shape,
       .bytes = std::string(reinterpret_cast<const char*>(values.data()), values.size_bytes())};
 }
 
@@ -97,9 +98,9 @@ int64_t Archive::Length(std::string_view name) const {
   return tensor.shape.empty() ? 0 : std::min<int64_t>(tensor.shape[0], std::ssize(tensor.bytes));
 }
 
-template void Archive::Put(std::string_view, std::span<const float>, std::vector<int64_t>);
-template void Archive::Put(std::string_view, std::span<const double>, std::vector<int64_t>);
-template void Archive::Put(std::string_view, std::span<const int64_t>, std::vector<int64_t>);
+template void Archive::Put(std::string_view, std::span<const float>, const std::vector<int64_t>&);
+template void Archive::Put(std::string_view, std::span<const double>, const std::vector<int64_t>&);
+template void Archive::Put(std::string_view, std::span<const int64_t>, const std::vector<int64_t>&);
 template void Archive::Get(std::string_view, std::span<float>, const std::vector<int64_t>&) const;
 template void Archive::Get(std::string_view, std::span<double>, const std::vector<int64_t>&) const;
 template void Archive::Get(std::string_view, std::span<int64_t>, const std::vector<int64_t>&) const;

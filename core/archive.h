@@ -37,7 +37,7 @@ class Archive {
   const Tensors& tensors() const { return *tensors_; }
 
   template <class T>
-  void Put(std::string_view name, std::span<const T> values, std::vector<int64_t> shape);
+  void Put(std::string_view name, std::span<const T> values, const std::vector<int64_t>& shape);
   /// Copies into `values`, if the entry has exactly this shape.
   template <class T>
   void Get(std::string_view name, std::span<T> values, const std::vector<int64_t>& shape) const;

@@ -75,10 +75,10 @@ void CheckManifest(const Manifest* manifest, const fs::path& file, Kind kind) {
     throw Unusable(file, std::format("it was built with {}, but this Myna uses {}",
                                      manifest->standard_library, kStandardLibrary));
   }
-  if (manifest->kind != kind.name || manifest->name != file.stem()) {
-    throw Unusable(file,
-                   std::format("it holds {} \"{}\", but its folder and file name say {} \"{}\"",
-                               manifest->kind, manifest->name, kind.name, file.stem().string()));
+  if (manifest->kind.name != kind.name || manifest->name != file.stem()) {
+    throw Unusable(
+        file, std::format("it holds {} \"{}\", but its folder and file name say {} \"{}\"",
+                          manifest->kind.name, manifest->name, kind.name, file.stem().string()));
   }
 }
 

@@ -35,7 +35,7 @@ class Factory {
 struct Manifest {
   uint32_t abi_version;
   const char* standard_library;
-  const char* kind;
+  Kind kind;
   const char* name;
   const char* summary;
   std::unique_ptr<Factory> (*factory)();
@@ -54,7 +54,7 @@ class FactoryOf final : public Factory {
   }
 
  private:
-  typename T::Options options_;
+  T::Options options_;
 };
 
 }  // namespace internal
@@ -74,7 +74,7 @@ struct NoOptions {
   extern "C" __attribute__((visibility("default"))) const ::myna::Manifest* myna_plugin() { \
     static const ::myna::Manifest manifest{::myna::kAbiVersion,                             \
                                            ::myna::kStandardLibrary,                        \
-                                           Class::kKind.name.data(),                        \
+                                           Class::kKind,                                    \
                                            plugin_name,                                     \
                                            summary,                                         \
                                            &::myna::internal::FactoryOf<Class>::New};       \

@@ -92,7 +92,7 @@ class Schema {
 
   /// Adds an enum whose values count from 0, with a name for each in the same order.
   template <class Enum>
-  Option& Choice(std::string name, Enum& variable, std::vector<std::string> names,
+  Option& Choice(std::string name, Enum& variable, const std::vector<std::string>& names,
                  std::string help) {
     return options_
         .emplace_back(

@@ -76,7 +76,10 @@ def test_each_run_without_out_gets_a_new_folder_and_resume_finds_its_own():
     first = as_json(*small(), "--seed=1")
     myna(*small(), "--seed=2")
     assert as_json(*small(), "--seed=1", "--resume") == first
-    assert sorted(os.listdir("runs")) == ["tunable_igs-cmile", "tunable_igs-cmile-2"]
+    assert sorted(path.name for path in Path("runs").iterdir()) == [
+        "tunable_igs-cmile",
+        "tunable_igs-cmile-2",
+    ]
 
 
 @pytest.mark.parametrize("learner", ["bc", "dagger", "cmile"])

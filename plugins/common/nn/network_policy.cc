@@ -138,9 +138,8 @@ void NetworkPolicy::Save(Archive out) const {
   std::vector<float> flat = parameters();
   Normalizer normalizer = network_.normalizer();
   ForEachTensor(network_, flat, normalizer,
-                [&](const std::string& name, std::span<float> values, std::vector<int64_t> shape) {
-                  out.Put<float>(name, values, std::move(shape));
-                });
+                [&](const std::string& name, std::span<float> values,
+                    const std::vector<int64_t>& shape) { out.Put<float>(name, values, shape); });
   out.PutInteger("calibrated", calibrated_ ? 1 : 0);
 }
 
