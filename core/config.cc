@@ -53,6 +53,10 @@ void Config::Merge(const Config& other) {
     // A bare string names a component, and options are now being added to it.
     value_ = Entries{{"name", *this}};
   }
+  if (other.If<std::string>() != nullptr && Find("name") != nullptr) {
+    Set("name", other);
+    return;
+  }
   if (entries == nullptr || If<Entries>() == nullptr) {
     *this = other;
     return;

@@ -59,7 +59,8 @@ class Config {
   /// Adds or replaces an entry. @throws InputError if this is not a table.
   Config& Set(std::string_view key, Config value);
   void Erase(std::string_view key);
-  /// Lays `other` over this. Tables merge key by key; any other value replaces the one here.
+  /// Lays `other` over this. Tables merge key by key; any other value replaces the one here. A bare
+  /// string counts as a component's `name`.
   void Merge(const Config& other);
 
   const Origin& origin() const { return origin_; }

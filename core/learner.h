@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/certificate.h"
 #include "core/component.h"
 #include "core/policy.h"
 
@@ -25,16 +26,14 @@ struct Cost {
                       std::pair{"environment_steps", &Cost::environment_steps},
                       std::pair{"optimizer_steps", &Cost::optimizer_steps}};
   }
-  void Save(Archive out) const {
-    for (const auto& [name, count] : Counts()) out.PutInteger(name, this->*count);
-  }
-  void Load(const Archive& in) {
-    for (const auto& [name, count] : Counts()) this->*count = in.GetInteger(name);
-  }
+  void Save(Archive out) const;
+  void Load(const Archive& in);
 };
 
 /// Named figures, such as those that a round adds to the log.
 using Figures = std::vector<std::pair<std::string, double>>;
+void SaveFigures(const Figures& figures, Archive out);
+Figures LoadFigures(const Archive& in);
 
 /// An algorithm that improves a policy one round at a time. Between rounds the runner shows
 /// progress, logs, checkpoints and answers signals, so a learner does none of that. Save and Load
@@ -49,7 +48,11 @@ class Learner : public Component {
   virtual double progress() const = 0;
   /// The policy to keep if learning stopped now. It never calls the expert.
   virtual const Policy& policy() const = 0;
+  /// The certificate that constrains the policy, if one does. It is saved with the policy.
+  virtual const Certificate* certificate() const { return nullptr; }
   virtual Cost cost() const = 0;
+  /// Figures for the result, such as how far the policy still is from meeting its constraints.
+  virtual Figures findings() const { return {}; }
   /// Sentences on anything that should lower the user's trust in the result.
   virtual std::vector<std::string> warnings() const { return {}; }
 };

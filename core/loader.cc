@@ -31,39 +31,6 @@ boost::dll::shared_library Open(const fs::path& file, std::error_code& error) {
   return {file, error, mode};
 }
 
-void Probe(const fs::path& file) {
-  std::array<int, 2> pipe_ends{};
-  const pid_t child = pipe2(pipe_ends.data(), O_CLOEXEC) == 0 ? fork() : -1;
-  if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
-  if (child == 0) {
-    constexpr int kPatienceSeconds = 60;
-    const rlimit no_core_file{};
-    setrlimit(RLIMIT_CORE, &no_core_file);
-    alarm(kPatienceSeconds);
-    dup2(pipe_ends[1], STDOUT_FILENO);
-    dup2(pipe_ends[1], STDERR_FILENO);
-    [&]() noexcept {
-      std::error_code reported_by_parent;
-      Open(file, reported_by_parent);
-    }();
-    _exit(0);
-  }
-  close(pipe_ends[1]);
-  std::string said;
-  std::array<char, 1024> block{};
-  for (ssize_t count = 0; (count = read(pipe_ends[0], block.data(), block.size())) > 0;) {
-    if (said.size() < block.size()) said.append(block.data(), count);
-  }
-  close(pipe_ends[0]);
-  int status = 0;
-  waitpid(child, &status, 0);
-  if (status == 0) return;
-  boost::trim(said);
-  std::ranges::replace(said, '\n', ' ');
-  if (said.empty() && WIFSIGNALED(status)) said = strsignal(WTERMSIG(status));
-  throw Unusable(file, std::format("it failed while loading ({})", said));
-}
-
 void CheckManifest(const Manifest* manifest, const fs::path& file, Kind kind) {
   if (manifest == nullptr) throw Unusable(file, std::format("{} returned null", kSymbol));
   if (manifest->abi_version != kAbiVersion) {
@@ -82,10 +49,7 @@ void CheckManifest(const Manifest* manifest, const fs::path& file, Kind kind) {
   }
 }
 
-}  // namespace
-
-const Manifest& LoadPlugin(const fs::path& file, Kind kind, bool probe) {
-  if (probe) Probe(file);
+const Manifest& Load(const fs::path& file, Kind kind) {
   std::error_code error;
   const boost::dll::shared_library library = Open(file, error);
   if (error) {
@@ -106,6 +70,55 @@ const Manifest& LoadPlugin(const fs::path& file, Kind kind, bool probe) {
   }
   CheckManifest(manifest, file, kind);
   return *manifest;
+}
+
+// Returns if a child process survives starting the plugin. Errors that can be caught are left for
+// the parent to meet.
+void Probe(const fs::path& file, Kind kind) {
+  constexpr int kSurvived = 77;  // Not 0, in case the plugin itself calls exit.
+  std::fflush(nullptr);
+  std::array<int, 2> pipe_ends{};
+  const pid_t child = pipe2(pipe_ends.data(), O_CLOEXEC) == 0 ? fork() : -1;
+  if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
+  if (child == 0) {
+    constexpr int kPatienceSeconds = 60;
+    const rlimit no_core_file{};
+    setrlimit(RLIMIT_CORE, &no_core_file);
+    alarm(kPatienceSeconds);
+    dup2(pipe_ends[1], STDOUT_FILENO);
+    dup2(pipe_ends[1], STDERR_FILENO);
+    [&]() noexcept {
+      std::error_code unused;
+      Open(file, unused);
+    }();
+    try {
+      Schema schema;
+      Load(file, kind).factory()->Declare(schema);
+    } catch (...) {  // NOLINT(bugprone-empty-catch)
+    }
+    _exit(kSurvived);
+  }
+  close(pipe_ends[1]);
+  std::string said;
+  std::array<char, 1024> block{};
+  for (ssize_t count = 0; (count = read(pipe_ends[0], block.data(), block.size())) > 0;) {
+    if (said.size() < block.size()) said.append(block.data(), count);
+  }
+  close(pipe_ends[0]);
+  int status = 0;
+  waitpid(child, &status, 0);
+  if (WIFEXITED(status) && WEXITSTATUS(status) == kSurvived) return;
+  boost::trim(said);
+  std::ranges::replace(said, '\n', ' ');
+  if (said.empty()) said = WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it called exit";
+  throw Unusable(file, std::format("it failed while loading ({})", said));
+}
+
+}  // namespace
+
+const Manifest& LoadPlugin(const fs::path& file, Kind kind, bool probe) {
+  if (probe) Probe(file, kind);
+  return Load(file, kind);
 }
 
 fs::path InstalledPlugins() {

@@ -68,6 +68,12 @@ class Table {
   Table() = default;
   Table(std::ptrdiff_t rows, std::ptrdiff_t columns) : columns_(columns) { Resize(rows); }
 
+  /// Copies any Eigen expression.
+  template <class Derived>
+  explicit Table(const Eigen::DenseBase<Derived>& matrix) : Table(matrix.rows(), matrix.cols()) {
+    span() = matrix.derived().matrix().template cast<T>();
+  }
+
   std::ptrdiff_t rows() const { return rows_; }
   std::ptrdiff_t columns() const { return columns_; }
   std::span<const T> values() const { return values_; }

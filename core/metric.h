@@ -1,23 +1,53 @@
 #pragma once
 
+#include <limits>
+
+#include "core/certificate.h"
 #include "core/component.h"
+#include "core/rollout.h"
 #include "core/trajectory.h"
 
 namespace myna {
 
-/// A number for each test episode.
+/// A plugin of this kind derives from EpisodeMetric or LoopMetric.
 class Metric : public Component {
  public:
   static constexpr Kind kKind{.name = "metric", .folder = "metrics"};
 
-  /// Whether the score says how far a rollout is from the expert. If it does not, the expert's own
-  /// rollouts are scored too, to compare with.
+  /// Whether it says how far a controller is from the expert. If it does not, the expert is
+  /// measured too, to compare with.
   virtual bool compares() const = 0;
 
+ private:
+  friend class EpisodeMetric;
+  friend class LoopMetric;
+
+  Metric() = default;
+};
+
+/// A number for each test episode.
+class EpisodeMetric : public Metric {
+ public:
   /// Scores `rollout`. If the metric compares, `reference` is the expert's rollout from the same
-  /// start under the same disturbances; otherwise it is `rollout` again. Neither has diverged: the
-  /// caller counts such an episode as infinite error.
+  /// start under the same disturbances; otherwise it is `rollout` again. Neither has diverged.
   virtual double Score(const Trajectory& rollout, const Trajectory& reference) const = 0;
+  /// What an episode scores if either has.
+  virtual double worst() const { return std::numeric_limits<double>::infinity(); }
+};
+
+/// A controller on the system, and what is known about it.
+struct Loop {
+  Driver driver;                             ///< Either the policy or the expert.
+  Episodes episodes;                         ///< The test episodes. A metric may use fewer.
+  const Certificate* certificate = nullptr;  ///< The one that the policy was trained with.
+};
+
+/// Findings about a whole closed loop.
+class LoopMetric : public Metric {
+ public:
+  /// Returns a table whose number `value` is the headline, with any other findings beside it. NaN
+  /// stands for a figure that does not exist, and a text `note` may say why.
+  virtual Config Measure(const Loop& loop) const = 0;
 };
 
 }  // namespace myna

@@ -77,6 +77,33 @@ Config OptionType<T>::Write(const T& value) {
   }
 }
 
+Table<> OptionType<Table<>>::Read(const Config& config) {
+  const auto* rows = config.If<Config::List>();
+  Table<> matrix;
+  for (const Config& row : rows != nullptr ? *rows : Config::List{config}) {
+    const auto values = row.If<Config::List>() != nullptr
+                            ? OptionType<std::vector<double>>::Read(row)
+                            : std::vector{OptionType<double>::Read(row)};
+    if (matrix.rows() == 0) matrix = {0, std::ssize(values)};
+    if (std::ssize(values) != matrix.columns()) {
+      throw row.Error(std::format("has {} numbers, but the first row has {}.", values.size(),
+                                  matrix.columns()));
+    }
+    matrix.Append(View(values));
+  }
+  if (matrix.values().empty()) throw config.Expected("a matrix with at least one number");
+  return matrix;
+}
+
+Config OptionType<Table<>>::Write(const Table<>& matrix) {
+  Config::List rows;
+  for (std::ptrdiff_t i = 0; i < matrix.rows(); ++i) {
+    const VectorView row = matrix[i];
+    rows.push_back(row.size() == 1 ? Config(row[0]) : Config::List(row.begin(), row.end()));
+  }
+  return matrix.values().size() == 1 ? rows[0] : rows;
+}
+
 template struct OptionType<bool>;
 template struct OptionType<int>;
 template struct OptionType<int64_t>;

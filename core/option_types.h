@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/config.h"
+#include "core/matrix.h"
 
 namespace myna {
 
@@ -27,6 +28,14 @@ extern template struct OptionType<std::string>;
 extern template struct OptionType<std::filesystem::path>;
 /// A nested component: a table of `name` and options, or just its name.
 extern template struct OptionType<Config>;
+
+/// A matrix, as a list of rows. A flat list is one column, and a number is a 1 by 1 matrix.
+template <>
+struct OptionType<Table<>> {
+  static std::string Name() { return "matrix"; }
+  static Table<> Read(const Config& config);
+  static Config Write(const Table<>& matrix);
+};
 
 template <class T>
 struct OptionType<std::vector<T>> {

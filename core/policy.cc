@@ -10,13 +10,9 @@ namespace myna {
 Policy::Policy(Spaces spaces) : spaces_(std::move(spaces)) {}
 
 Table<float> Policy::EvaluateFloats(Rows<const float> observations) const {
-  Table<> inputs(observations.rows(), observations.cols());
   Table<> actions(observations.rows(), spaces_.action.size());
-  inputs.span() = observations.cast<double>();
-  Evaluate(inputs.view(), actions.span());
-  Table<float> narrowed(actions.rows(), actions.columns());
-  narrowed.span() = actions.view().cast<float>();
-  return narrowed;
+  Evaluate(Table<>(observations).view(), actions.span());
+  return Table<float>(actions.view());
 }
 
 void Policy::Act(MatrixView observations, MatrixSpan actions) const {

@@ -62,20 +62,28 @@ std::string Sizes(const Spaces& spaces) {
 
 }  // namespace
 
-void SavePolicy(const std::filesystem::path& file, const Policy& policy,
-                const Config& trained_with) {
+void SavePolicy(const std::filesystem::path& file, const Policy& policy, Config trained_with,
+                const Certificate* certificate) {
   Config config;
   config.Set("policy", policy.config());
   config.Set("observations", WriteSpace(policy.spaces().observation));
   config.Set("actions", WriteSpace(policy.spaces().action));
-  config.Set("trained_with", trained_with);
   const Archive archive;
   policy.Save(archive);
+  if (certificate != nullptr) {
+    trained_with.Set("certificate", certificate->config());
+    certificate->Save(archive.Scope("certificate"));
+  }
+  config.Set("trained_with", std::move(trained_with));
   WriteTensorFile(file, kFormat, config, archive);
 }
 
+std::filesystem::path PolicyFileAt(const std::filesystem::path& path) {
+  return is_directory(path) ? path / kPolicyFileName : path;
+}
+
 SavedPolicy LoadPolicy(const std::filesystem::path& path, const Registry& registry) {
-  const std::filesystem::path file = is_directory(path) ? path / kPolicyFileName : path;
+  const std::filesystem::path file = PolicyFileAt(path);
   const TensorFile saved = ReadTensorFile(file, kFormat);
   for (const auto& [name, tensor] : saved.archive.tensors()) {
     if ((tensor.type == "F32" && !AllFinite<float>(tensor.bytes)) ||
@@ -89,6 +97,7 @@ SavedPolicy LoadPolicy(const std::filesystem::path& path, const Registry& regist
   policy->Load(saved.archive);
   return {.policy = std::move(policy),
           .trained_with = Entry(saved.config, "trained_with"),
+          .certificate_state = saved.archive.Scope("certificate"),
           .checksum = saved.checksum};
 }
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <string>
 
+#include "core/certificate.h"
 #include "core/config.h"
 #include "core/policy.h"
 #include "core/registry.h"
@@ -15,17 +16,21 @@ inline constexpr const char* kPolicyFileName = "policy.safetensors";
 
 struct SavedPolicy {
   std::unique_ptr<Policy> policy;
-  /// The `seed`, `system` and `expert` that it was trained with. They are only a record: loading a
-  /// policy starts none of them.
+  /// The `seed`, `system`, `expert`, `learner` and `certificate` that it was trained with. They are
+  /// only a record: loading a policy starts none of them.
   Config trained_with;
+  Archive certificate_state;
   std::string checksum;  ///< Of its tensors.
 };
 
 /// Writes a file that stands alone: the policy's options, spaces, weights and normaliser.
-void SavePolicy(const std::filesystem::path& file, const Policy& policy,
-                const Config& trained_with);
+void SavePolicy(const std::filesystem::path& file, const Policy& policy, Config trained_with,
+                const Certificate* certificate = nullptr);
 
-/// `path` is a policy file, or a run folder that holds one.
+/// Returns `path`, or the policy file in it if it is a run folder.
+std::filesystem::path PolicyFileAt(const std::filesystem::path& path);
+
+/// `path` is as for PolicyFileAt.
 /// @throws InputError if the file is damaged, or needs a plugin that the registry lacks.
 SavedPolicy LoadPolicy(const std::filesystem::path& path, const Registry& registry);
 

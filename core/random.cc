@@ -7,6 +7,7 @@ namespace myna {
 
 // Box-Muller. std::normal_distribution may give other numbers in another standard library.
 double Random::Normal() {
+  if (key_ == 0) return 0;
   const double radius = std::sqrt(-2 * std::log(1 - Uniform()));
   return radius * std::cos(2 * std::numbers::pi * Uniform());
 }

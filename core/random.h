@@ -18,11 +18,17 @@ class Random {
     for (const unsigned char letter : purpose) key_ = For(letter).key_;
   }
 
+  /// Returns a stream, with substreams like it, whose every draw is the middle of its distribution.
+  /// A system that is given it follows its nominal dynamics.
+  static Random Silent() { return Random(0); }
+
   /// Returns an independent stream for one episode, step, round or member. Draws already made from
   /// this stream do not affect it.
-  Random For(int64_t index) const { return Random(Mix(key_ + Mix(~static_cast<uint64_t>(index)))); }
+  Random For(int64_t index) const {
+    return key_ == 0 ? *this : Random(Mix(key_ + Mix(~static_cast<uint64_t>(index))));
+  }
 
-  uint64_t Bits() { return Mix(key_ ^ Mix(++counter_)); }
+  uint64_t Bits() { return key_ == 0 ? uint64_t{1} << 63 : Mix(key_ ^ Mix(++counter_)); }
   /// Uniform on [0, 1).
   double Uniform() { return static_cast<double>(Bits() >> 11) * 0x1p-53; }
   double Uniform(double low, double high) { return low + ((high - low) * Uniform()); }
@@ -47,7 +53,7 @@ class Random {
     return z ^ (z >> 31);
   }
 
-  uint64_t key_;
+  uint64_t key_;  // 0 when silent.
   uint64_t counter_ = 0;
 };
 

@@ -38,8 +38,8 @@ void Guard(const Description& plugin, const std::function<void()>& start) {
 }  // namespace
 
 std::span<const Kind> Kinds() {
-  static constexpr std::array kKinds{System::kKind, Expert::kKind, Policy::kKind, Learner::kKind,
-                                     Metric::kKind};
+  static constexpr std::array kKinds{System::kKind,  Expert::kKind, Policy::kKind,
+                                     Learner::kKind, Metric::kKind, Certificate::kKind};
   return kKinds;
 }
 

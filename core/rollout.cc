@@ -10,6 +10,8 @@ namespace {
 
 // Enough rows to fill the network kernel's tiles, and few enough to stay in the cache.
 constexpr int kWidestBatch = 32;
+// The system's disturbances take an episode's substreams from 0 up.
+constexpr int kNoiseStream = -1;
 
 double EpisodeBytes(const System& system) {
   const Spaces& spaces = system.spaces();
@@ -52,6 +54,7 @@ void RunBatch(const System& system, const Driver& driver, const Random& stream, 
       driver.expert != nullptr ? driver.expert->Start(slots) : nullptr;
   Table<> actions(slots, limits.size());
   Table<> labels(slots, limits.size());
+  Table<> normal(1, limits.size());
 
   const auto observe = [&](int slot) {
     trajectories[slot].observations.Append(batch->observations()[slot]);
@@ -75,9 +78,14 @@ void RunBatch(const System& system, const Driver& driver, const Random& stream, 
       actions.span() = labels.view();
     } else {
       driver.policy->Evaluate(batch->observations(), actions.span());
+      if (weight == 0) driver.policy->spaces().action.Clip(actions.span());
       if (weight > 0) actions.span() = weight * labels.view() + (1 - weight) * actions.view();
-      limits.Clip(actions.span());
     }
+    for (int slot = 0; driver.noise != nullptr && slot < slots; ++slot) {
+      stream.For(first + slot).For(kNoiseStream).For(batch->steps(slot)).Normal(normal[0]);
+      actions[slot] += driver.noise->view().lazyProduct(normal[0]);
+    }
+    limits.Clip(actions.span());
     batch->Step(actions.view());
 
     for (int slot = 0; slot < slots; ++slot) {

@@ -11,12 +11,14 @@
 
 namespace myna {
 
-/// Who acts. With both, the action is  w · expert + (1 − w) · policy,  clipped once. An expert
-/// labels every step, whatever its weight.
+/// Who acts. With both, the action is  w · expert + (1 − w) · policy,  clipped once. A policy alone
+/// also keeps to its own limits. An expert labels every step, whatever its weight.
 struct Driver {
   const Policy* policy = nullptr;
   const Expert* expert = nullptr;
   double expert_weight = 0;  ///< Taken as 1 if there is no policy.
+  /// A square matrix S. The action, but not the label, gains S z for a standard normal z.
+  const Table<>* noise = nullptr;
 };
 
 /// The episodes `first`, ..., `first + count − 1` of a random stream.

@@ -30,14 +30,6 @@ int ElementSize(const std::string& type) {
   return type == "U8" ? 1 : 0;
 }
 
-std::string Checksum(const Archive::Tensors& tensors) {
-  uLong crc = 0;
-  for (const auto& [name, tensor] : tensors) {
-    crc = crc32_z(crc, reinterpret_cast<const Bytef*>(tensor.bytes.data()), tensor.bytes.size());
-  }
-  return std::format("{:08x}", crc);
-}
-
 class Reader {
  public:
   Reader(const std::filesystem::path& file, FileFormat format)
@@ -131,6 +123,14 @@ class Reader {
 };
 
 }  // namespace
+
+std::string Checksum(const Archive::Tensors& tensors) {
+  uLong crc = 0;
+  for (const auto& [name, tensor] : tensors) {
+    crc = crc32_z(crc, reinterpret_cast<const Bytef*>(tensor.bytes.data()), tensor.bytes.size());
+  }
+  return std::format("{:08x}", crc);
+}
 
 void WriteTensorFile(const std::filesystem::path& file, FileFormat format, const Config& config,
                      const Archive& archive) {

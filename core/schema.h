@@ -94,13 +94,15 @@ class Schema {
   template <class Enum>
   Option& Choice(std::string name, Enum& variable, const std::vector<std::string>& names,
                  std::string help) {
-    return options_
-        .emplace_back(
-            std::move(name), "choice", std::move(help),
-            [&variable, names](const Config& config) {
-              variable = static_cast<Enum>(Option::Choose(config, names));
-            },
-            [&variable, names] { return Config(names.at(static_cast<size_t>(variable))); })
+    using Value = decltype(std::optional(variable))::value_type;  // Enum may be an optional too.
+    const auto read = [&variable, names](const Config& config) {
+      variable = static_cast<Value>(Option::Choose(config, names));
+    };
+    const auto write = [&variable, names]() -> std::optional<Config> {
+      const std::optional<Value> value = variable;
+      return value ? std::optional(Config(names.at(static_cast<size_t>(*value)))) : std::nullopt;
+    };
+    return options_.emplace_back(std::move(name), "choice", std::move(help), read, write)
         .OneOf(names);
   }
 

@@ -9,6 +9,11 @@ class SimpleBatch final : public Batch {
  public:
   SimpleBatch(const SimpleSystem& system, int slots) : Batch(system, slots), system_(system) {}
 
+  void Place(MatrixView x) {
+    mutable_states() = x;
+    mutable_observations() = x;
+  }
+
  private:
   void Begin(int slot, Random& random) override {
     system_.Begin(random, mutable_states()[slot]);
@@ -38,6 +43,10 @@ SimpleSystem::SimpleSystem(int state_size, Space actions, int horizon)
 
 std::unique_ptr<Batch> SimpleSystem::Start(int slots) const {
   return std::make_unique<SimpleBatch>(*this, slots);
+}
+
+void SimpleSystem::Place(Batch& batch, MatrixView x) const {
+  static_cast<SimpleBatch&>(batch).Place(x);
 }
 
 }  // namespace myna

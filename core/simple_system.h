@@ -2,13 +2,14 @@
 
 #include <memory>
 
+#include "core/settable_state.h"
 #include "core/system.h"
 
 namespace myna {
 
 /// A system given by a pure step function. The policy observes the whole state, which is also the
 /// field "state". The functions are called from several threads at once.
-class SimpleSystem : public System {
+class SimpleSystem : public System, public SettableState {
  public:
   struct Outcome {
     double reward = 0;
@@ -23,6 +24,7 @@ class SimpleSystem : public System {
   virtual Outcome Step(VectorView x, VectorView u, Random& random, VectorSpan next) const = 0;
 
   std::unique_ptr<Batch> Start(int slots) const final;
+  void Place(Batch& batch, MatrixView x) const final;
 };
 
 }  // namespace myna

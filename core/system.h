@@ -60,6 +60,9 @@ class System : public Component {
   /// The total size of the fields.
   int state_size() const { return state_size_; }
 
+  /// Whether its rewards mean something, so that `return` is among the default metrics.
+  virtual bool rewarded() const { return true; }
+
   /// Returns the columns of a field, for the component that `context` is making.
   /// @throws MismatchError, naming both parties, if there is no such field.
   Columns Bind(std::string_view field, const Context& context) const;
@@ -112,7 +115,7 @@ class Batch {
 
  private:
   struct Slot {
-    Random random{0, ""};
+    Random random = Random::Silent();
     int steps = 0;
     double reward = 0;
     bool terminated = false;

@@ -8,6 +8,7 @@ namespace myna {
 int RunCommand(CommandLine& line);
 int EvalCommand(CommandLine& line);
 int ActCommand(CommandLine& line);
+int StabilityCommand(CommandLine& line);
 int ListCommand(CommandLine& line);
 int DescribeCommand(CommandLine& line);
 

@@ -1,5 +1,6 @@
 #include "apps/myna/commands.h"
 #include "apps/myna/print_result.h"
+#include "apps/runner/result.h"
 #include "apps/runner/stopwatch.h"
 #include "apps/runner/trial.h"
 
@@ -19,7 +20,7 @@ int EvalCommand(CommandLine& line) {
 
   const Stopwatch clock;
   const Trial trial = LoadTrial(policy, line.changes(), line.registry());
-  const Scores scores = trial.task->evaluation().Score(*trial.policy);
+  const Scores scores = trial.task->evaluation().Score(*trial.policy, trial.certificate.get());
   PrintResult(Result(scores, ToJson(Cost{}, clock.seconds(), 0), {}), json);
   return 0;
 }

@@ -14,8 +14,10 @@ std::atomic<int> noted = 0;
 
 Interruption::Interruption() {
   struct sigaction note{};
-  note.sa_handler = [](int number) { noted = number; };
-  note.sa_flags = SA_RESETHAND | SA_RESTART;
+  note.sa_handler = [](int number) {
+    if (noted.exchange(number) != 0) Exit();
+  };
+  note.sa_flags = SA_NODEFER | SA_RESTART;
   for (size_t i = 0; i < kSignals.size(); ++i) sigaction(kSignals[i], &note, &saved_[i]);
 }
 

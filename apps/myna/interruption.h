@@ -6,7 +6,7 @@
 namespace myna {
 
 /// While it lives, the first SIGINT or SIGTERM is only noted, so that the work can be saved. A
-/// second one of the same kind ends the process as usual.
+/// second one ends the process as usual.
 class Interruption {
  public:
   Interruption();

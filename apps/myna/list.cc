@@ -3,7 +3,7 @@
 
 #include "apps/myna/commands.h"
 #include "apps/myna/text_table.h"
-#include "apps/runner/result.h"
+#include "apps/runner/json.h"
 
 namespace myna {
 

@@ -25,6 +25,8 @@ constexpr std::array kCommands{
     Command{"eval", "Score a saved policy on test episodes.", EvalCommand},
     Command{"act", "Turn rows of observations on stdin into rows of actions on stdout.",
             ActCommand},
+    Command{"stability", "Search for instability in a saved policy, and measure its gains.",
+            StabilityCommand},
     Command{"list", "List the plugins.", ListCommand},
     Command{"describe", "Show a plugin's options.", DescribeCommand},
 };
@@ -73,6 +75,11 @@ int main(int argc, char** argv) {
     return 0;
   } catch (const myna::InputError& error) {
     return Fail(error.what(), myna::kBadInput);
+  } catch (
+      const std::filesystem::filesystem_error& error) {  // From looking at a path the user gave.
+    return Fail(
+        std::format("{} cannot be used: {}.", error.path1().string(), error.code().message()),
+        myna::kBadInput);
   } catch (const std::bad_alloc&) {
     return Fail("Out of memory.", myna::kFailure);
   } catch (const std::exception& error) {

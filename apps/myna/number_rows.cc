@@ -28,7 +28,7 @@ void Split(std::string_view line, char separator, std::vector<std::string_view>&
     if (separator != ' ' || !cell.empty()) cells.push_back(cell);
     begin = end + 1;
   }
-  while (!cells.empty() && cells.back().empty()) cells.pop_back();
+  while (cells.size() > 1 && cells.back().empty()) cells.pop_back();
 }
 
 // Spreadsheets that write decimal commas separate by semicolons or tabs. A line with neither, no
@@ -41,7 +41,7 @@ char SeparatorOf(std::string_view line) {
 }
 
 bool ParseNumber(std::string_view cell, double& value) {
-  if (cell.starts_with('+')) cell.remove_prefix(1);
+  if (cell.starts_with('+') && !cell.starts_with("+-")) cell.remove_prefix(1);
   std::string with_point;
   if (cell.find(',') != std::string_view::npos) {
     with_point = cell;
@@ -64,8 +64,9 @@ void ParseRows(std::string_view text, int64_t first_line, Table<>& rows) {
     const size_t end = std::min(text.find('\n'), text.size());
     const std::string_view line = Trim(text.substr(0, end), " \r");
     text.remove_prefix(std::min(end + 1, text.size()));
+    // A row of bare separators is not skipped: it may stand for missing values.
+    if (line.empty()) continue;
     Split(line, SeparatorOf(line), cells);
-    if (cells.empty()) continue;
     row.resize(cells.size());
     for (size_t j = 0; j < cells.size(); ++j) {
       if (ParseNumber(cells[j], row[j])) continue;

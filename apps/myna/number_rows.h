@@ -9,7 +9,7 @@
 
 namespace myna {
 
-/// Appends the rows in `text` to `rows`, skipping empty ones. Numbers are separated by commas, or
+/// Appends the rows in `text` to `rows`, skipping blank lines. Numbers are separated by commas, or
 /// by semicolons, tabs or spaces, and then may have decimal commas. `first_line` numbers the first
 /// line.
 /// @throws InputError, naming the line and column, for a row of another length or a cell that is

@@ -10,6 +10,11 @@ namespace {
 
 std::vector<std::string> Row(const std::string& title, const Json& summary) {
   std::vector<std::string> row{title};
+  if (summary.contains("value")) {  // One figure for the whole loop.
+    return {title, summary.at("value").is_null()
+                       ? "none"
+                       : std::format("{:#.4g}", NumberOf(summary.at("value")))};
+  }
   for (const char* key : {"median", "p20", "p80", "mean"}) {
     row.push_back(std::format("{:#.4g}", NumberOf(summary.at(key))));
   }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "apps/runner/result.h"
+#include "apps/runner/json.h"
 
 namespace myna {
 

@@ -1,11 +1,10 @@
 #include "apps/runner/evaluation.h"
 
 #include <algorithm>
-#include <array>
 #include <cmath>
 #include <format>
-#include <limits>
 
+#include "apps/runner/statistics.h"
 #include "core/memory.h"
 #include "core/registry.h"
 #include "core/rollout.h"
@@ -13,14 +12,19 @@
 namespace myna {
 namespace {
 
-constexpr std::array kUsualMetrics{"final_deviation", "goal_error", "imitation_loss",
-                                   "discrepancy"};
-
-double ScoreEpisode(const Metric& metric, const Trajectory& rollout, const Trajectory& reference) {
-  constexpr double kInfinity = std::numeric_limits<double>::infinity();
-  if (rollout.diverged() || reference.diverged()) return kInfinity;
+double ScoreEpisode(const EpisodeMetric& metric, const Trajectory& rollout,
+                    const Trajectory& reference) {
+  if (rollout.diverged() || reference.diverged()) return metric.worst();
   const double score = metric.Score(rollout, reference);
-  return std::isnan(score) ? kInfinity : score;
+  return std::isnan(score) ? metric.worst() : score;
+}
+
+Json Summarized(std::vector<double> scores) {
+  const Summary summary = Summarize(std::move(scores));
+  return ToJson(Figures{{"median", summary.median},
+                        {"mean", summary.mean},
+                        {"p20", summary.p20},
+                        {"p80", summary.p80}});
 }
 
 int CountDiverged(const std::vector<Trajectory>& trajectories) {
@@ -46,18 +50,19 @@ Evaluation::Evaluation(const Config& config, const Context& context) : context_(
   Schema schema;
   options_.Declare(schema);
   schema.Read(config, "[evaluation]");
-  if (options_.metrics) {
-    for (const Config& metric : *options_.metrics) AddMetric(metric);
-  } else {
-    for (const char* name : kUsualMetrics) {
-      try {
-        AddMetric(Config::Named(name));
-      } catch (const MismatchError&) {  // NOLINT(bugprone-empty-catch): nobody asked for it.
-      }
-    }
+  for (const Config& given : options_.metrics.value_or(Config::List{})) {
+    auto metric = MakeMetric(given);
+    if (Has(*metric)) throw given.Error(std::format("names {} a second time.", metric->label()));
+    metrics_.push_back(std::move(metric));
+  }
+  if (!options_.metrics) {
+    if (system.rewarded()) AddFitting({"return"});
+    AddFitting({"final_deviation", "goal_error", "imitation_loss", "discrepancy"});
   }
   options_.metrics.emplace();
   for (const auto& metric : metrics_) options_.metrics->push_back(metric->config());
+  asked_ = metrics_.size();
+  AddFitting({"return", "goal_error"});  // A result always says how good the expert is.
 
   RequireMemory(2 * BlockBytes(system),
                 std::format("Episodes with a horizon of {}", system.horizon()));
@@ -65,18 +70,29 @@ Evaluation::Evaluation(const Config& config, const Context& context) : context_(
                 std::format("evaluation.episodes = {}", options_.episodes));
 }
 
-void Evaluation::AddMetric(const Config& config) {
+std::unique_ptr<Metric> Evaluation::MakeMetric(const Config& config) const {
   auto metric = context_.registry->Make<Metric>(config, context_);
   if (metric->compares()) {
     Context asker = context_;
     asker.label = metric->label();
     asker.RequireExpert();
   }
-  const auto same = [&](const auto& other) { return other->label() == metric->label(); };
-  if (std::ranges::any_of(metrics_, same)) {
-    throw config.Error(std::format("names {} a second time.", metric->label()));
+  return metric;
+}
+
+void Evaluation::AddFitting(std::initializer_list<const char*> names) {
+  for (const char* name : names) {
+    try {
+      auto metric = MakeMetric(Config::Named(name));
+      if (!Has(*metric)) metrics_.push_back(std::move(metric));
+    } catch (const MismatchError&) {  // NOLINT(bugprone-empty-catch): nobody asked for it.
+    }
   }
-  metrics_.push_back(std::move(metric));
+}
+
+bool Evaluation::Has(const Metric& metric) const {
+  return std::ranges::any_of(metrics_,
+                             [&](const auto& other) { return other->label() == metric.label(); });
 }
 
 Config Evaluation::config() const {
@@ -86,36 +102,50 @@ Config Evaluation::config() const {
   return schema.Write();
 }
 
-Scores Evaluation::Score(const Policy& policy) const {
+Scores Evaluation::Score(const Policy& policy, const Certificate* certificate) const {
   const System& system = *context_.system;
   const Expert* expert = context_.expert;
-  Scores scores{.learner = {}, .expert = {}, .episodes = options_.episodes};
+  const Episodes episodes{.stream = Random(context_.seed, "test"), .count = options_.episodes};
+  Scores scores{.episodes = options_.episodes};
   std::vector<std::vector<double>> of_learner(metrics_.size());
   std::vector<std::vector<double>> of_expert(metrics_.size());
+  const auto needs_labels = [](const auto& metric) {
+    return metric->compares() && dynamic_cast<const EpisodeMetric*>(metric.get()) != nullptr;
+  };
+  const Driver driver{.policy = &policy,
+                      .expert = std::ranges::any_of(metrics_, needs_labels) ? expert : nullptr};
 
-  for (const Episodes& block :
-       Blocks(system, {.stream = Random(context_.seed, "test"), .count = options_.episodes})) {
-    const auto rollouts = Rollout(system, {.policy = &policy, .expert = expert}, block);
+  for (const Episodes& block : Blocks(system, episodes)) {
+    const auto rollouts = Rollout(system, driver, block);
     const auto references =
         expert != nullptr ? Rollout(system, {.expert = expert}, block) : std::vector<Trajectory>();
     scores.diverged += CountDiverged(rollouts);
     scores.expert_diverged += CountDiverged(references);
     for (size_t m = 0; m < metrics_.size(); ++m) {
-      const Metric& metric = *metrics_[m];
+      const auto* metric = dynamic_cast<const EpisodeMetric*>(metrics_[m].get());
+      if (metric == nullptr) continue;
       for (size_t i = 0; i < rollouts.size(); ++i) {
         of_learner[m].push_back(
-            ScoreEpisode(metric, rollouts[i], metric.compares() ? references[i] : rollouts[i]));
+            ScoreEpisode(*metric, rollouts[i], metric->compares() ? references[i] : rollouts[i]));
       }
-      if (metric.compares()) continue;
+      if (metric->compares()) continue;
       for (const Trajectory& own : references)
-        of_expert[m].push_back(ScoreEpisode(metric, own, own));
+        of_expert[m].push_back(ScoreEpisode(*metric, own, own));
     }
   }
 
   for (size_t m = 0; m < metrics_.size(); ++m) {
     const std::string name = NameOf(*metrics_[m]);
-    scores.learner.emplace_back(name, Summarize(std::move(of_learner[m])));
-    if (!of_expert[m].empty()) scores.expert.emplace_back(name, Summarize(std::move(of_expert[m])));
+    const auto* whole = dynamic_cast<const LoopMetric*>(metrics_[m].get());
+    const auto measure = [&](const Driver& who, std::vector<double>& episode_scores) {
+      return whole != nullptr
+                 ? ToJson(whole->Measure(
+                       {.driver = who, .episodes = episodes, .certificate = certificate}))
+                 : Summarized(std::move(episode_scores));
+    };
+    if (m < asked_) scores.learner[name] = measure({.policy = &policy}, of_learner[m]);
+    if (expert != nullptr && !metrics_[m]->compares())
+      scores.expert[name] = measure({.expert = expert}, of_expert[m]);
   }
   return scores;
 }

@@ -6,7 +6,7 @@
 #include <utility>
 #include <vector>
 
-#include "apps/runner/statistics.h"
+#include "apps/runner/json.h"
 #include "core/component.h"
 #include "core/metric.h"
 #include "core/policy.h"
@@ -14,11 +14,10 @@
 
 namespace myna {
 
-using Summaries = std::vector<std::pair<std::string, Summary>>;
-
 struct Scores {
-  Summaries learner;
-  Summaries expert;  ///< For the metrics that do not themselves compare with the expert.
+  Json learner = Json::object();  ///< By metric: a summary over episodes, or a loop's findings.
+  Json expert =
+      Json::object();  ///< For the metrics that do not themselves compare with the expert.
   int episodes = 0;
   int diverged = 0;  ///< Of the learner's episodes.
   int expert_diverged = 0;
@@ -44,14 +43,19 @@ class Evaluation {
   /// Returns every option, resolved.
   Config config() const;
 
-  Scores Score(const Policy& policy) const;
+  /// `certificate` is the one that the policy was trained with, if any.
+  Scores Score(const Policy& policy, const Certificate* certificate) const;
 
  private:
-  void AddMetric(const Config& config);
+  std::unique_ptr<Metric> MakeMetric(const Config& config) const;
+  /// Adds those of the named metrics that fit, and are not there yet.
+  void AddFitting(std::initializer_list<const char*> names);
+  bool Has(const Metric& metric) const;
 
   Context context_;
   EvaluationOptions options_;
   std::vector<std::unique_ptr<Metric>> metrics_;
+  size_t asked_;  // The metrics after these score only the expert.
 };
 
 /// Returns a component's name.

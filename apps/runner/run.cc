@@ -54,24 +54,30 @@ class Runner {
   }
 
   Json Finish() {
-    SavePolicy(folder_.policy(), learner_.policy(), task_.config());
-    const Scores scores = task_.evaluation().Score(learner_.policy());
-    Json result = Result(scores, CostSoFar(), learner_.warnings());
+    Config trained_with = task_.config();
+    trained_with.Set("learner", learner_.config());
+    SavePolicy(folder_.policy(), learner_.policy(), trained_with, learner_.certificate());
+    Json result = Result(Score(), CostSoFar(), learner_.warnings());
+    if (!learner_.findings().empty()) result["learner"] = ToJson(learner_.findings());
+    result["config_crc32"] = folder_.checksum();
     ReplaceFile(folder_.result(), Dump(result, /*indented=*/true));
     return result;
   }
 
  private:
+  Scores Score() const {
+    return task_.evaluation().Score(learner_.policy(), learner_.certificate());
+  }
   double Seconds() const { return earlier_seconds_ + clock_.seconds(); }
   Json CostSoFar() const { return ToJson(learner_.cost(), Seconds(), training_seconds_); }
 
   std::string LogLine(const Figures& figures) const {
     Json line = {{"round", rounds_}};
-    for (const auto& [name, value] : figures) line[name] = Number(value);
+    line.update(ToJson(figures));
     line.update(CostSoFar());
     const int every = task_.evaluation().options().every;
     if (every > 0 && rounds_ % every == 0) {
-      line["metrics"] = ToJson(task_.evaluation().Score(learner_.policy()).learner);
+      line["metrics"] = Score().learner;
     }
     return Dump(line, /*indented=*/false);
   }
@@ -99,22 +105,14 @@ class Runner {
   std::string log_;
 };
 
-Json StoredResult(const std::filesystem::path& file) {
-  Json result = Json::parse(ReadFile(file, size_t{64} << 20), nullptr, /*allow_exceptions=*/false);
-  if (!result.contains("metrics") || !result.contains("cost")) {
-    throw InputError(
-        std::format("{} is damaged. Remove it to evaluate the run again.", file.string()));
-  }
-  return result;
-}
-
 }  // namespace
 
 std::optional<Json> Run(Experiment& experiment, const RunFolder& folder, Observer& observer) {
+  std::optional<Json> stored = folder.ReadResult();
+  if (stored && exists(folder.policy())) return stored;
   Runner runner(experiment, folder);
   if (const std::optional<Archive> checkpoint = folder.ReadCheckpoint())
     runner.Restore(*checkpoint);
-  if (exists(folder.result())) return StoredResult(folder.result());
   if (!runner.Learn(observer)) return std::nullopt;
   return runner.Finish();
 }

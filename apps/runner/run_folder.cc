@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <format>
+#include <set>
 #include <utility>
 
 #include "core/files.h"
@@ -64,26 +65,51 @@ RunFolder::RunFolder(fs::path path, Config config, bool resume)
 }
 
 fs::path RunFolder::Choose(const fs::path& stem, const Config& config, bool resume) {
-  std::optional<fs::path> found;
-  for (int number = 1;; ++number) {
-    fs::path path = stem;
-    if (number > 1) path += std::format("-{}", number);
-    std::error_code error;
-    if (!exists(path, error)) {
-      if (found) return *found;
-      // If it cannot be made, the constructor says why. If it now exists, another run was quicker.
-      if (create_directories(path, error) || error) return path;
-    }
+  const auto numbered = [&](int number) {
+    return number > 1 ? fs::path(std::format("{}-{}", stem.string(), number)) : stem;
+  };
+  std::set<int, std::greater<>> taken{1};
+  std::error_code error;
+  for (const auto& entry : fs::directory_iterator(stem.parent_path(), error)) {
+    const std::string name = entry.path().filename();
+    const int number = std::atoi(name.substr(name.rfind('-') + 1).c_str());  // NOLINT(*-conversion)
+    if (number > 1 && numbered(number) == entry.path()) taken.insert(number);
+  }
+  for (const int number : taken) {
     try {
-      if (resume && HoldsRun(path, config)) found = path;
+      if (resume && HoldsRun(numbered(number), config)) return numbered(number);
     } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): it is another run's.
     }
+  }
+  for (int number = *taken.begin();; ++number) {
+    // If it cannot be made, the constructor says why.
+    if (!exists(numbered(number), error) && (create_directories(numbered(number), error) || error))
+      return numbered(number);
   }
 }
 
 fs::path RunFolder::log() const { return path_ / kLog; }
 fs::path RunFolder::policy() const { return path_ / kPolicyFileName; }
 fs::path RunFolder::result() const { return path_ / kResult; }
+
+std::string RunFolder::checksum() const {
+  Archive text;
+  text.PutText("config", ToToml(config_));
+  return Checksum(text.tensors());
+}
+
+std::optional<Json> RunFolder::ReadResult() const {
+  if (!Holds(path_, kResult)) return std::nullopt;
+  Json stored =
+      Json::parse(ReadFile(result(), size_t{64} << 20), nullptr, /*allow_exceptions=*/false);
+  if (!stored.contains("config_crc32")) {
+    throw InputError(
+        std::format("{} is damaged. Remove it to evaluate the run again.", result().string()));
+  }
+  if (stored["config_crc32"] != Json(checksum()))
+    throw Taken(path_, "its result is for other options than its config.toml now has");
+  return stored;
+}
 
 std::optional<Archive> RunFolder::ReadCheckpoint() const {
   if (!Holds(path_, kCheckpoint)) return std::nullopt;

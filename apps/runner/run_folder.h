@@ -5,6 +5,7 @@
 #include <string>
 
 #include "apps/runner/folder_lock.h"
+#include "apps/runner/json.h"
 #include "core/archive.h"
 #include "core/config.h"
 
@@ -18,8 +19,8 @@ class RunFolder {
   /// and `resume` is not set.
   RunFolder(std::filesystem::path path, Config config, bool resume);
 
-  /// Creates and returns the first of `stem`, `stem-2`, ... that does not exist. With `resume`, it
-  /// first looks among those that do for the last one that holds this run.
+  /// Creates and returns the next of `stem`, `stem-2`, ... after those that exist. With `resume`,
+  /// it first looks among those that do for the last one that holds this run.
   static std::filesystem::path Choose(const std::filesystem::path& stem, const Config& config,
                                       bool resume);
 
@@ -29,6 +30,11 @@ class RunFolder {
   /// It is written last, so a folder that has it holds a finished run.
   std::filesystem::path result() const;
 
+  /// Of the resolved options. A result carries it as `config_crc32`.
+  std::string checksum() const;
+
+  /// @throws InputError if the result is damaged, or is another run's.
+  std::optional<Json> ReadResult() const;
   /// @throws InputError if the checkpoint is damaged, or is another run's.
   std::optional<Archive> ReadCheckpoint() const;
   void WriteCheckpoint(const Archive& archive) const;

@@ -29,6 +29,8 @@ Trial LoadTrial(const std::filesystem::path& path, const Config& changes,
   };
   if (replaced("system")) config.Erase("system");
   if (replaced("system") || replaced("expert")) config.Erase("expert");
+  config.Erase("learner");
+  config.Erase("certificate");
   config.Merge(changes);
 
   TaskOptions options;
@@ -37,7 +39,19 @@ Trial LoadTrial(const std::filesystem::path& path, const Config& changes,
   schema.Read(config, "a saved policy's task");
   auto task = std::make_unique<Task>(options, registry);
   RequireFit(*saved.policy, path, task->system());
-  return {.policy = std::move(saved.policy), .task = std::move(task)};
+  std::unique_ptr<Certificate> certificate;
+  if (const Config* trained = saved.trained_with.Find("certificate");
+      trained != nullptr && !replaced("system")) {
+    try {
+      certificate = registry.Make<Certificate>(*trained, task->context());
+      certificate->Load(saved.certificate_state);
+    } catch (const MismatchError&) {  // NOLINT(bugprone-empty-catch): the changes left it behind.
+    }
+  }
+  return {.policy = std::move(saved.policy),
+          .task = std::move(task),
+          .certificate = std::move(certificate),
+          .trained_with = saved.trained_with};
 }
 
 }  // namespace myna

@@ -12,6 +12,9 @@ namespace myna {
 struct Trial {
   std::unique_ptr<Policy> policy;
   std::unique_ptr<Task> task;
+  std::unique_ptr<Certificate>
+      certificate;  ///< The one it was trained with, if that fits the task.
+  Config trained_with;
 };
 
 /// Loads a policy with the task that it was trained on, as changed by `changes`. If those name

@@ -5,6 +5,7 @@ load("//bazel:rules.bzl", "myna_library", "myna_test")
 VECTOR_SOURCES = [
     "nn/adam.cc",
     "nn/kernels.cc",
+    "supervised/hinge.cc",
     "supervised/imitation_loss.cc",
 ]
 

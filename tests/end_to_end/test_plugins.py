@@ -21,6 +21,8 @@ BROKEN = {
         "no licence",
     ),
     "crashes_at_load": ("int x = (__builtin_trap(), 0);", "failed while loading"),
+    "exits_at_load": ("#include <cstdlib>\nint x = (std::exit(0), 0);", "called exit"),
+    "crashes_at_entry": (f"{MANIFEST} {{ __builtin_trap(); }}", "failed while loading"),
     "throws_at_entry": (
         f'#include <stdexcept>\n{MANIFEST} {{ throw std::runtime_error("no device"); }}',
         "no device",

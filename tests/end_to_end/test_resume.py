@@ -80,7 +80,7 @@ def test_editing_the_saved_config_cannot_pass_one_run_off_as_another():
     myna(*small(), "--out=a")
     config = Path("a/config.toml")
     config.write_text(config.read_text().replace("alpha = 0.5", "alpha = 0.2"))
-    assert "alpha differs" in myna("run", config, "--out=a", "--resume", status=2).stderr
+    assert "other options" in myna("run", config, "--out=a", "--resume", status=2).stderr
 
 
 def test_a_damaged_checkpoint_is_named_and_the_run_can_go_on_without_it():

@@ -55,7 +55,7 @@ def test_the_file_records_its_format_checksum_and_origin(policy):
     "saved",
     [
         "\ufeff0.5,-1.25,2\r\n0,0,1e-3\r\n",
-        "0,5;-1,25;2\n;;\n0;0;1E-03",
+        "0,5;-1,25;2\n0;0;1E-03",
         "0.5\t-1.25\t+2\n\n0\t0\t0,001\n\n",
         "  0.5  -1.25 2\n0 0 .001\n",
         '"0.5", "-1.25", "2",\n0 , 0 , 1e-3,\n',
@@ -70,6 +70,7 @@ def test_rows_as_people_save_them_give_the_same_actions(policy, saved):
     [
         ("x,y,z\n1,2,3\n", "no header"),
         ("1,2,3\n\n1,2\n", "stdin:3: the row has 2 numbers, but the policy takes 3"),
+        ("1,2,3\n,,\n", "stdin:2: column 1"),
         ("1,,3\n", "stdin:1: column 2"),
         ("1,2,nan\n", "stdin:1: column 3"),
         ("1,2,1e39\n", "stdin:1: column 3"),

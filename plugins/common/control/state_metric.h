@@ -8,7 +8,7 @@
 namespace myna {
 
 /// A metric on one field of the system's state.
-class StateMetric : public Metric {
+class StateMetric : public EpisodeMetric {
  public:
   struct Options {
     std::string field = "state";

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
 #include "plugins/common/nn/flush_denormals.h"
 
@@ -64,6 +65,12 @@ void Adam::Step(std::span<const float> gradient, double learning_rate,
   const FlushDenormals flush;
   HWY_DYNAMIC_DISPATCH(AdamUpdate)(gradient, beta1_, beta2_, rate, kEpsilon * correction,
                                    mean_.data(), square_.data(), parameters.data());
+}
+
+double CosineDecay(double initial, int64_t step, int64_t total) {
+  return initial *
+         (1 + std::cos(std::numbers::pi * static_cast<double>(step) / static_cast<double>(total))) /
+         2;
 }
 
 void Adam::Save(Archive out) const {

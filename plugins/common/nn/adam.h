@@ -30,4 +30,8 @@ class Adam {
   std::vector<float> square_;
 };
 
+/// Returns a step size that falls from `initial` at step 0 to zero at step `total`, along half a
+/// cosine.
+double CosineDecay(double initial, int64_t step, int64_t total);
+
 }  // namespace myna::nn

@@ -322,9 +322,9 @@ HWY_NOINLINE void ForwardLastPanel(const Product& product, Scaling scaling, int 
       };
       const V high = kQuarters > 2 ? AddNeighbours(quarter(2), quarter(3)) : hn::Zero(d);
       const V y = hn::Add(bias, AddNeighbours(AddNeighbours(quarter(0), quarter(1)), high));
-      hn::Store(
-          hn::MulAdd(y, hn::Load(d, scaling.scale + column), hn::Load(d, scaling.mean + column)), d,
-          p.c[row + i] + column);
+      hn::Store(hn::Add(hn::Mul(y, hn::Load(d, scaling.scale + column)),
+                        hn::Load(d, scaling.mean + column)),
+                d, p.c[row + i] + column);
     });
   }
   if constexpr (kRows > 1) {

@@ -64,9 +64,10 @@ struct Kernels {
   void (*multiply)(const Product& product);
   /// Stores the activation of the product, and its row pairs too unless `row_pairs` is null.
   void (*forward)(const Product& product, Activation activation, float* row_pairs);
-  /// Stores product * scale + mean, for a bias as the start and a row-major a. Entry (k, j) of b
-  /// lies at row k / 4, column 4 j + k % 4. So a vector spans four terms of each sum, and few of
-  /// its lanes idle where there are few outputs.
+  /// Stores product * scale + mean, rounding twice so that the mean can cancel it exactly, for a
+  /// bias as the start and a row-major a. Entry (k, j) of b lies at row k / 4, column 4 j + k % 4.
+  /// So a vector spans four terms of each sum, and few of its lanes idle where there are few
+  /// outputs.
   void (*forward_last)(const Product& product, Scaling scaling);
   /// Starts the backward pass: multiplies each column by its scale in place, and adds the column
   /// sums to `bias_gradient`. Unless `row_pairs` is null, it stores pairs as `backward_pairs` does.

@@ -42,6 +42,43 @@ struct Network::Data {
   Normalizer normalizer;
   PackedNetwork packed;
   Buffer chunk_gradients;
+
+  static Block AtOrigin(Passes& passes) {
+    const Block x = passes.Inputs(1);
+    std::fill_n(x.data, x.columns, 0.0F);
+    return passes.Forward(x.data, x.stride, nullptr, 1);
+  }
+
+  // Makes the output y(x) − y(0).
+  void Anchor() {
+    if (!shape.anchored) return;
+    const FlushDenormals flush;
+    std::vector<float>& mean = normalizer.output_mean;
+    std::ranges::fill(mean, 0.0F);
+    packed.SetOutputMean(mean);
+    Passes passes(packed, BestKernels(), /*pairs=*/false);
+    const Block y = AtOrigin(passes);
+    std::transform(y.data, y.data + y.columns, mean.begin(), std::negate());
+    packed.SetOutputMean(mean);
+  }
+
+  // The origin acts as one more row, whose output gradient is minus the sum of all the others'. The
+  // last bias's gradient is that sum, and cancels.
+  void AddAnchorGradient(const Kernels& kernels, bool pairs, int chunks) {
+    const FlushDenormals flush;
+    Passes passes(packed, kernels, pairs);
+    AtOrigin(passes);
+    const auto bias = [&](int chunk) {
+      return packed.BiasGradient(shape.layers() - 1,
+                                 &chunk_gradients[chunk * packed.gradient_size()]);
+    };
+    const Block gradient = passes.OutputGradients(1);
+    kernels.sum_blocks(bias(0), chunks, packed.gradient_size(), gradient.data);
+    for (int j = 0; j < gradient.columns; ++j) gradient.data[j] /= -normalizer.output_scale[j];
+    passes.Backward(1, chunk_gradients.data(), /*first=*/false);
+    for (int chunk = 0; chunk < chunks; ++chunk)
+      std::fill_n(bias(chunk).data, gradient.columns, 0.0F);
+  }
 };
 
 Network::Network(const Shape& shape)
@@ -64,6 +101,7 @@ const std::vector<float>& Network::parameters() const { return data_->parameters
 void Network::SetParameters(std::span<const float> parameters) {
   std::ranges::copy(parameters, data_->parameters.begin());
   data_->packed.SetParameters(parameters);
+  data_->Anchor();
 }
 
 const Normalizer& Network::normalizer() const { return data_->normalizer; }
@@ -71,6 +109,7 @@ const Normalizer& Network::normalizer() const { return data_->normalizer; }
 void Network::SetNormalizer(Normalizer normalizer) {
   data_->packed.SetNormalizer(normalizer);
   data_->normalizer = std::move(normalizer);
+  data_->Anchor();
 }
 
 void Network::Forward(MatrixView inputs, MatrixSpan outputs) const {
@@ -134,6 +173,7 @@ double Network::Gradient(const Minibatch& batch, const Loss& loss, std::span<flo
   };
   ParallelFor(chunks, std::cref(sum_chunk));
 
+  if (shape().anchored) data.AddAnchorGradient(kernels, pairs, chunks);
   data.packed.SumGradients(kernels, data.chunk_gradients.data(), chunks, gradient);
   return std::accumulate(losses.begin(), losses.end(), 0.0);
 }

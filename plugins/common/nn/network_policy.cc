@@ -6,19 +6,26 @@
 #include <utility>
 
 #include "core/memory.h"
-#include "core/system.h"
+#include "plugins/common/control/model.h"
 
 namespace myna::nn {
 namespace {
 
-Shape CheckedShape(const std::vector<int>& hidden, Activation activation, bool bias,
-                   const Context& context) {
+Shape CheckedShape(const std::vector<int>& hidden, Activation activation,
+                   NetworkPolicyOptions& options, const Context& context) {
   const Spaces& spaces = context.RequireSpaces();
   if (spaces.action.discrete) {
     throw MismatchError(
         std::format("{} needs real-valued actions, but the system's are discrete.", context.label));
   }
-  Shape shape{.widths = {spaces.observation.size()}, .activation = activation, .bias = bias};
+  if (!options.zero_at_origin) {
+    options.zero_at_origin = context.expert != nullptr && Model::Fits(context) &&
+                             Model(context, "").RestsAtOrigin(*context.expert);
+  }
+  Shape shape{.widths = {spaces.observation.size()},
+              .activation = activation,
+              .bias = options.bias,
+              .anchored = options.bias && *options.zero_at_origin};
   shape.widths.insert(shape.widths.end(), hidden.begin(), hidden.end());
   shape.widths.push_back(spaces.action.size());
   RequireMemory(TrainingBytes(shape),
@@ -70,6 +77,9 @@ void ForEachTensor(const Network& network, std::span<float> parameters, Normaliz
 }  // namespace
 
 void NetworkPolicyOptions::Declare(Schema& schema) {
+  schema.Add("zero_at_origin", zero_at_origin,
+             "Subtract the action at a zero observation, so that it is exactly zero. By default, "
+             "where the expert holds the system at rest there.");
   schema.Add("bias", bias,
              "Give each layer a bias. Without them, a zero observation gives a zero action.");
   schema.Add(
@@ -78,9 +88,9 @@ void NetworkPolicyOptions::Declare(Schema& schema) {
 }
 
 NetworkPolicy::NetworkPolicy(const std::vector<int>& hidden, Activation activation,
-                             const NetworkPolicyOptions& options, const Context& context)
+                             NetworkPolicyOptions& options, const Context& context)
     : Policy(context.RequireSpaces()),
-      network_(CheckedShape(hidden, activation, options.bias, context)),
+      network_(CheckedShape(hidden, activation, options, context)),
       calibrated_(!options.normalize) {
   Initialize(network_, Random(context.seed, "policy"));
 }

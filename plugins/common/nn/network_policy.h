@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -14,6 +15,7 @@ namespace myna::nn {
 struct NetworkPolicyOptions {
   bool bias = true;
   bool normalize = true;
+  std::optional<bool> zero_at_origin;
 
   void Declare(Schema& schema);
 };
@@ -22,7 +24,7 @@ struct NetworkPolicyOptions {
 class NetworkPolicy : public Policy, public Trainable {
  public:
   NetworkPolicy(const std::vector<int>& hidden, Activation activation,
-                const NetworkPolicyOptions& options, const Context& context);
+                NetworkPolicyOptions& options, const Context& context);
 
   void Evaluate(MatrixView observations, MatrixSpan actions) const override;
   int Describe(Graph& graph) const override;

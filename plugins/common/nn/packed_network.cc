@@ -79,6 +79,10 @@ void PackedNetwork::SetNormalizer(const Normalizer& normalizer) {
   output_ = {.mean = rows[2], .scale = rows[3]};
 }
 
+void PackedNetwork::SetOutputMean(std::span<const float> mean) {
+  std::ranges::copy(mean, scalings_.begin() + (output_.mean - scalings_.data()));
+}
+
 void PackedNetwork::PrepareBackward(const Kernels& kernels, bool pairs) {
   const auto above_first = std::span(layers_).subspan(1);
   std::size_t size = 0;

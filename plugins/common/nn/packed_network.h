@@ -27,6 +27,7 @@ class PackedNetwork {
 
   void SetParameters(std::span<const float> parameters);
   void SetNormalizer(const Normalizer& normalizer);
+  void SetOutputMean(std::span<const float> mean);
   /// Brings each layer's `transposed` up to date.
   void PrepareBackward(const Kernels& kernels, bool pairs);
 

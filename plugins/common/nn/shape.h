@@ -15,6 +15,8 @@ struct Shape {
   std::vector<int> widths;  ///< Inputs, each hidden layer, outputs.
   Activation activation = Activation::kTanh;
   bool bias = true;
+  /// The output mean follows the parameters, so that a zero input gives exactly a zero output.
+  bool anchored = false;
 
   int layers() const { return static_cast<int>(widths.size()) - 1; }
 

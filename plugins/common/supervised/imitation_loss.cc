@@ -58,7 +58,8 @@ double DivideByNorms(const Rows<float> gradients, float* squares) {
   for (std::size_t i = 0; i < rows; i += hn::Lanes(d)) {
     const auto norm = hn::Sqrt(hn::LoadN(d, squares + i, rows - i));
     sum = hn::Add(sum, norm);
-    hn::Store(hn::IfThenElseZero(hn::Gt(norm, hn::Set(d, 1e-8F)), hn::Div(hn::Set(d, 1.0F), norm)),
+    hn::Store(hn::IfThenElseZero(hn::Gt(norm, hn::Set(d, ImitationLoss::kFloor)),
+                                 hn::Div(hn::Set(d, 1.0F), norm)),
               d, squares + i);
   }
   float* const data = gradients[0].data();
@@ -86,7 +87,7 @@ double ImitationLoss::Evaluate(Tile& tile) const {
   thread_local nn::Buffer squares;
   thread_local std::vector<float> error;
   squares.resize((tile.rows.size() + 1) * nn::kLanes);
-  HWY_DYNAMIC_DISPATCH(Subtract)(tile, samples_.labels(), squares.data());
+  HWY_DYNAMIC_DISPATCH(Subtract)(tile, targets_, squares.data());
   if (const auto& gain = samples_.gain()) {
     for (int i = 0; i < std::ssize(tile.rows); ++i) {
       error.assign(tile.gradients[i].data(), tile.gradients[i].data() + tile.gradients.cols());
@@ -97,19 +98,19 @@ double ImitationLoss::Evaluate(Tile& tile) const {
   return HWY_DYNAMIC_DISPATCH(DivideByNorms)(tile.gradients, squares.data());
 }
 
-double ImitationLoss::Mean(const Policy& policy) const {
+double ImitationLoss::Mean(Rows<const float> actions) const {
   constexpr int kBlock = 256;
+  Table<float> unused(kBlock, actions.cols());
   double sum = 0;
-  for (int first = 0; first < samples_.size(); first += kBlock) {
-    std::vector<int> rows(std::min(kBlock, samples_.size() - first));
+  for (int first = 0; first < samples_.rows(); first += kBlock) {
+    std::vector<int> rows(std::min(kBlock, samples_.rows() - first));
     std::iota(rows.begin(), rows.end(), first);
-    const Table<float> outputs =
-        policy.EvaluateFloats(samples_.observations().middleRows(first, rows.size()));
-    Table<float> unused = outputs;
-    Tile tile{.rows = rows, .outputs = outputs.view(), .gradients = unused.span()};
+    Tile tile{.rows = rows,
+              .outputs = actions.middleRows(first, rows.size()),
+              .gradients = unused.span().topRows(rows.size())};
     sum += Evaluate(tile);
   }
-  return sum / samples_.size();
+  return sum / samples_.rows();
 }
 
 }  // namespace myna

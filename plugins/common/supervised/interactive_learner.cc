@@ -10,6 +10,11 @@ namespace {
 
 constexpr int kUsualRounds = 25;
 
+int KeptTrajectories(const InteractiveOptions& options, bool aggregate) {
+  return aggregate ? options.trajectories
+                   : ((options.trajectories - 1) / options.rounds.value_or(kUsualRounds)) + 1;
+}
+
 const InteractiveOptions& Completed(InteractiveOptions& options) {
   options.rounds = options.rounds.value_or(std::min(kUsualRounds, options.trajectories));
   if (*options.rounds > options.trajectories) {
@@ -49,7 +54,7 @@ void InteractiveOptions::Declare(Schema& schema) {
 
 InteractiveLearner::InteractiveLearner(InteractiveOptions& options, bool aggregate,
                                        const Context& context)
-    : SupervisedLearner(options, context),
+    : SupervisedLearner(options, KeptTrajectories(options, aggregate), context),
       options_(Completed(options)),
       rounds_(options_.rounds.value_or(1)),
       aggregate_(aggregate),
@@ -68,13 +73,18 @@ void InteractiveLearner::CollectRound(const Policy& policy) {
           ExpertWeight(round_), samples());
 }
 
-double InteractiveLearner::FitRound() {
+Figures InteractiveLearner::FitRound(const Policy& policy) {
+  const Blend blend{.networks = &policy,
+                    .expert_weight = ExpertWeight(round_),
+                    .alpha = alpha(),
+                    .last = round_ + 1 == rounds_};
   const int64_t steps = Steps(round_, samples().size());
-  return Train({.fit = round_, .from = 0, .to = steps, .total = steps});
-}
-
-Figures InteractiveLearner::FinishRound(double loss) {
-  return {{"loss", loss}, {"samples", samples().size()}, {"expert_weight", ExpertWeight(round_++)}};
+  Figures figures{{"loss", Train({.fit = round_, .from = 0, .to = steps, .total = steps}, blend)},
+                  {"samples", samples().size()},
+                  {"expert_weight", blend.expert_weight}};
+  std::ranges::copy(MeasureConstraints(blend), std::back_inserter(figures));
+  ++round_;
+  return figures;
 }
 
 void InteractiveLearner::Save(Archive out) const {

@@ -38,10 +38,9 @@ class InteractiveLearner : public SupervisedLearner {
 
   /// Collects this round's share of the trajectories, driven by the expert mixed with `policy`.
   void CollectRound(const Policy& policy);
-  /// Fits network() to the data, from its present parameters, and returns the loss.
-  double FitRound();
-  /// Moves on to the next round, and returns this one's line of the log.
-  Figures FinishRound(double loss);
+  /// Fits network() to the data, from its present parameters, and moves on to the next round.
+  /// `policy` is the one that drove. Returns the round's line of the log.
+  Figures FitRound(const Policy& policy);
 
  private:
   int TrajectoriesBefore(int round) const;

@@ -5,25 +5,51 @@
 
 namespace myna {
 
-Samples::Samples(const Spaces& spaces, std::optional<InputGain> gain)
+Samples::Samples(const Spaces& spaces, Layout layout)
     : observation_size_(spaces.observation.size()),
       action_size_(spaces.action.size()),
-      gain_(std::move(gain)),
-      table_(0, observation_size_ + action_size_ + (gain_ ? gain_->size() : 0)) {}
+      layout_(std::move(layout)),
+      table_(0, observation_size_ + action_size_ + (gain() ? gain()->size() : 0)),
+      states_(0, layout_.state ? layout_.state->size : 0) {}
 
-void Samples::Add(const Trajectory& trajectory) {
-  const int first = size();
-  const int steps = trajectory.steps();
-  table_.Resize(first + steps);
-  Rows<float> rows = table_.span().bottomRows(steps);
-  rows.leftCols(observation_size_) = trajectory.observations.view().topRows(steps).cast<float>();
-  rows.middleCols(observation_size_, action_size_) = trajectory.labels.view().cast<float>();
-  if (!gain_) return;
-  std::vector<double> gain(gain_->size());
-  for (int t = 0; t < steps; ++t) {
-    gain_->Write(trajectory.states[t], gain.data());
-    rows[t].tail(gain_->size()) = View(gain).cast<float>();
+void Samples::Add(MatrixView observations, MatrixView states, MatrixView labels) {
+  const Eigen::Index count = labels.rows();
+  table_.Resize(rows() + count);
+  Rows<float> added = table_.span().bottomRows(count);
+  added.leftCols(observation_size_) = observations.cast<float>();
+  added.middleCols(observation_size_, action_size_) = labels.cast<float>();
+  std::vector<double> g(gain() ? gain()->size() : 0);
+  for (Eigen::Index i = 0; i < count; ++i) {
+    if (layout_.state) states_.Append((*layout_.state)(states[i]));
+    if (!gain()) continue;
+    gain()->Write(states[i], g.data());
+    added[i].tail(gain()->size()) = View(g).cast<float>();
   }
+}
+
+void Samples::Reserve(int rows) {
+  table_.Reserve(rows);
+  states_.Reserve(rows);
+}
+
+void Samples::Clear() {
+  table_.Resize(0);
+  states_.Resize(0);
+}
+
+double Samples::BytesPerSample() const {
+  return static_cast<double>(
+      group() * ((sizeof(float) * table_.columns()) + (sizeof(double) * states_.columns())));
+}
+
+void Samples::Save(Archive out) const {
+  out.Put("rows", table_);
+  out.Put("states", states_);
+}
+
+void Samples::Load(const Archive& in) {
+  in.Get("rows", table_);
+  in.Get("states", states_);
 }
 
 }  // namespace myna

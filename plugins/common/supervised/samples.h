@@ -4,40 +4,51 @@
 
 #include "core/archive.h"
 #include "core/matrix.h"
-#include "core/space.h"
-#include "core/trajectory.h"
+#include "core/system.h"
 #include "plugins/common/control/input_gain.h"
 
 namespace myna {
 
-/// Observations with the expert's actions. All of a sample lies in one row, so that drawing it at
-/// random misses the cache once.
+/// Observations with the expert's actions. What a step of training reads lies in one row, so that
+/// drawing it at random misses the cache once.
 class Samples {
  public:
-  /// With `gain`, each sample also keeps g(x).
-  Samples(const Spaces& spaces, std::optional<InputGain> gain);
+  struct Layout {
+    std::optional<InputGain> gain{};  ///< Keep g(x) too.
+    std::optional<Columns> state{};   ///< Keep this field too.
+    /// A sample is two adjacent rows: a state, and a neighbour of it.
+    bool neighbours = false;
+  };
 
-  /// Adds one sample for each step.
-  void Add(const Trajectory& trajectory);
-  void Clear() { table_.Resize(0); }
+  Samples(const Spaces& spaces, Layout layout);
 
-  int size() const { return static_cast<int>(table_.rows()); }
-  double BytesPerSample() const { return sizeof(float) * static_cast<double>(table_.columns()); }
+  /// Adds rows. `states` holds all the system's fields.
+  void Add(MatrixView observations, MatrixView states, MatrixView labels);
+  void Reserve(int rows);
+  void Clear();
+
+  int group() const { return layout_.neighbours ? 2 : 1; }
+  int rows() const { return static_cast<int>(table_.rows()); }
+  int size() const { return rows() / group(); }
+  double BytesPerSample() const;
+
   Rows<const float> observations() const { return table_.view().leftCols(observation_size_); }
   Rows<const float> labels() const {
     return table_.view().middleCols(observation_size_, action_size_);
   }
-  const std::optional<InputGain>& gain() const { return gain_; }
-  const float* gain_of(int sample) const { return labels()[sample].data() + action_size_; }
+  MatrixView states() const { return states_.view(); }
+  const std::optional<InputGain>& gain() const { return layout_.gain; }
+  const float* gain_of(int row) const { return labels()[row].data() + action_size_; }
 
-  void Save(Archive out) const { out.Put("rows", table_); }
-  void Load(const Archive& in) { in.Get("rows", table_); }
+  void Save(Archive out) const;
+  void Load(const Archive& in);
 
  private:
   int observation_size_;
   int action_size_;
-  std::optional<InputGain> gain_;
+  Layout layout_;
   Table<float> table_;
+  Table<> states_;
 };
 
 }  // namespace myna

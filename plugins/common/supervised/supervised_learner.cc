@@ -5,91 +5,140 @@
 #include <optional>
 
 #include "core/memory.h"
-#include "plugins/common/supervised/imitation_loss.h"
 
 namespace myna {
 namespace {
 
-std::optional<InputGain> GainFor(LossKind loss, const Context& context) {
-  if (loss == LossKind::kNorm) return std::nullopt;
-  return InputGain(context, R"(Set learner.loss = "norm".)");
-}
-
-const TrainerOptions& Completed(SupervisedOptions& options) {
-  options.trainer.Complete(options.default_steps);
-  return options.trainer;
+Samples::Layout LayoutFor(const SupervisedOptions& options, const StabilityConstraint* stability,
+                          const Context& context) {
+  Samples::Layout layout{.neighbours = options.jacobian_weight > 0};
+  if (options.loss == LossKind::kWeightedNorm)
+    layout.gain.emplace(context, R"(Set learner.loss = "norm".)");
+  if (stability != nullptr) {
+    layout.state = stability->model().state();
+    layout.neighbours |= stability->certificate().incremental();
+  }
+  return layout;
 }
 
 }  // namespace
 
 void SupervisedOptions::Declare(Schema& schema) {
-  schema.Add("trajectories", trajectories, "Episodes that the expert labels, in all.").AtLeast(1);
+  CollectorOptions::Declare(schema);
   schema.Choice("loss", loss, {"norm", "weighted_norm"},
                 "A sample's loss is |u - u*|, or |g(x)(u - u*)| on a control-affine system.");
-  trainer.Declare(schema, default_steps);
+  schema
+      .Add("jacobian_weight", jacobian_weight,
+           "Weight on matching the expert's Jacobian (TaSIL). It costs a second expert query for "
+           "each state.")
+      .AtLeast(0);
+  trainer.Declare(schema);
 }
 
-SupervisedLearner::SupervisedLearner(SupervisedOptions& options, const Context& context)
+void SupervisedOptions::DeclareConstraints(Schema& schema) {
+  trust_region.Declare(schema);
+  stability.Declare(schema);
+}
+
+SupervisedLearner::SupervisedLearner(SupervisedOptions& options, int kept_trajectories,
+                                     const Context& context)
     : system_(context.RequireSystem()),
-      expert_(context.RequireExpert()),
       network_(context.RequirePolicy()),
       trainable_(context.Require<Trainable>(network_, "Choose another policy.")),
-      episodes_(context.seed, "train"),
-      samples_(system_.spaces(), GainFor(options.loss, context)),
-      trainer_(Completed(options), trainable_, context.seed) {
-  const double most = static_cast<double>(options.trajectories) * system_.horizon();
+      stability_(options.stability.certificate
+                     ? std::make_unique<StabilityConstraint>(options.stability, context)
+                     : nullptr),
+      samples_(system_.spaces(), LayoutFor(options, stability_.get(), context)),
+      collector_(options, samples_.group() == 2, context),
+      jacobian_(options.jacobian_weight > 0
+                    ? std::make_unique<JacobianMatching>(samples_, options.jacobian_weight,
+                                                         options.neighbour_distance)
+                    : nullptr),
+      trust_region_(options.trust_region, samples_),
+      trainer_(options.trainer.Complete(samples_.group() == 2), trainable_, context.seed) {
+  if (!stability_ && options.stability.method != StabilityConstraint::Method::kPenalty) {
+    throw InputError("learner.constraint has nothing to enforce without learner.certificate.");
+  }
+  const double most = static_cast<double>(kept_trajectories) * system_.horizon();
   const std::string cause = std::format("learner.trajectories = {}, with a horizon of {},",
                                         options.trajectories, system_.horizon());
-  // A growing table, and then a checkpoint, each hold the samples a second time.
-  RequireMemory((most * (2 * samples_.BytesPerSample() + sizeof(int))) + BlockBytes(system_),
+  // Reading a checkpoint holds the samples three times. Training holds a few dozen sets of
+  // parameters.
+  const double each =
+      (3 * samples_.BytesPerSample()) + (stability_ ? stability_->BytesPerSample() : 0);
+  RequireMemory((most * each) + BlockBytes(system_) +
+                    (26.0 * sizeof(float) * static_cast<double>(trainable_.parameter_count())),
                 cause);
-  if (most > std::numeric_limits<int>::max()) {
+  if (most * samples_.group() > std::numeric_limits<int>::max()) {
     throw InputError(std::format("{} gives more than the limit of 2^31 - 1 samples.", cause));
   }
+  most_rows_ = static_cast<int>(most) * samples_.group();
+}
+
+const Certificate* SupervisedLearner::certificate() const {
+  return stability_ ? &stability_->certificate() : nullptr;
 }
 
 void SupervisedLearner::Collect(int count, const Policy* policy, double expert_weight,
                                 Samples& samples) {
-  const Driver driver{.policy = policy, .expert = &expert_, .expert_weight = expert_weight};
-  const Episodes episodes{.stream = episodes_, .first = cost_.expert_trajectories, .count = count};
-  for (const Episodes& block : Blocks(system_, episodes)) {
-    for (const Trajectory& trajectory : Rollout(system_, driver, block)) {
-      samples.Add(trajectory);
-      // The step on which an episode diverged was taken, though it is not kept.
-      const int diverged = trajectory.diverged() ? 1 : 0;
-      diverged_ += diverged;
-      cost_.expert_queries += trajectory.steps() + diverged;
-      cost_.environment_steps += trajectory.steps() + diverged;
-    }
-  }
-  cost_.expert_trajectories += count;
+  samples_.Reserve(most_rows_);
+  collector_.Collect(count, policy, expert_weight, cost().optimizer_steps > 0 ? &network_ : nullptr,
+                     samples);
 }
 
-double SupervisedLearner::Train(const Stretch& stretch) {
-  cost_.optimizer_steps += stretch.to - stretch.from;
-  return trainer_.Train(samples_, ImitationLoss(samples_), stretch);
+double SupervisedLearner::Train(const Stretch& stretch, const Blend& blend) {
+  if (samples_.size() == 0) {
+    throw std::runtime_error("There is nothing to learn from: every episode diverged at once.");
+  }
+  trainable_.Calibrate(samples_.observations(), samples_.labels());
+  std::vector<Term*> terms{&trust_region_};
+  if (stretch.from == 0) trust_region_.Begin(blend, trainable_.parameters());
+  if (jacobian_) terms.push_back(jacobian_.get());
+  if (stability_) {
+    stretch.from == 0 ? stability_->Begin(samples_, blend, network_, collector_.cost())
+                      : stability_->Continue(samples_, blend, network_, collector_.cost());
+    terms.push_back(stability_.get());
+  }
+  collector_.cost().optimizer_steps += stretch.to - stretch.from;
+  Objective objective(samples_, terms);
+  return trainer_.Train(samples_, objective, stretch);
+}
+
+const Figures& SupervisedLearner::MeasureConstraints(const Blend& blend) {
+  findings_ = stability_ ? stability_->Measure(samples_, blend, network_) : Figures{};
+  for (const auto& figure : trust_region_.Measure(network_, trainable_.parameters()))
+    findings_.push_back(figure);
+  return findings_;
 }
 
 std::vector<std::string> SupervisedLearner::warnings() const {
-  if (diverged_ == 0) return {};
-  return {
-      std::format("{} of {} training episodes diverged.", diverged_, cost_.expert_trajectories)};
+  std::vector<std::string> warnings = collector_.warnings();
+  if (stability_ && !findings_.empty() && findings_.front().second > 0) {
+    warnings.push_back(
+        std::format("The certificate still fails to decrease at {:.3g}% of the training states.",
+                    100 * findings_.front().second));
+  }
+  return warnings;
 }
 
 void SupervisedLearner::Save(Archive out) const {
   network_.Save(out.Scope("network"));
   samples_.Save(out.Scope("samples"));
+  collector_.Save(out.Scope("collector"));
+  trust_region_.Save(out.Scope("trust_region"));
+  if (stability_) stability_->Save(out.Scope("stability"));
   trainer_.Save(out.Scope("trainer"));
-  cost_.Save(out.Scope("cost"));
-  out.PutInteger("diverged", diverged_);
+  SaveFigures(findings_, out.Scope("findings"));
 }
 
 void SupervisedLearner::Load(const Archive& in) {
   network_.Load(in.Scope("network"));
   samples_.Load(in.Scope("samples"));
+  collector_.Load(in.Scope("collector"));
+  trust_region_.Load(in.Scope("trust_region"));
+  if (stability_) stability_->Load(in.Scope("stability"));
   trainer_.Load(in.Scope("trainer"));
-  cost_.Load(in.Scope("cost"));
-  diverged_ = in.GetInteger("diverged");
+  findings_ = LoadFigures(in.Scope("findings"));
 }
 
 }  // namespace myna

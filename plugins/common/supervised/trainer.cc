@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
-#include <numbers>
 #include <stdexcept>
 
 #include "plugins/common/supervised/shuffler.h"
 
 namespace myna {
 
-void TrainerOptions::Declare(Schema& schema, int default_steps) {
+void TrainerOptions::Declare(Schema& schema) {
   schema
       .Add("steps", steps,
            std::format("Optimizer steps in a fit. {} unless epochs is given.", default_steps))
@@ -23,15 +22,18 @@ void TrainerOptions::Declare(Schema& schema, int default_steps) {
                 "Whether the step size falls to zero within each fit.");
   schema.Choice(
       "precision", precision, {"float32", "mixed"},
-      "mixed multiplies in bfloat16 in the backward pass, where the processor does that faster.");
+      "mixed multiplies in bfloat16 in the backward pass, where the processor does that faster. It "
+      "is the default unless samples have neighbours, whose gradients nearly cancel.");
 }
 
-void TrainerOptions::Complete(int default_steps) {
+const TrainerOptions& TrainerOptions::Complete(bool differences) {
   if (steps && epochs) {
     throw InputError(
         "learner.steps and learner.epochs both set the length of a fit. Give only one.");
   }
   if (!epochs) steps = steps.value_or(default_steps);
+  precision = precision.value_or(differences ? Precision::kFloat32 : Precision::kMixed);
+  return *this;
 }
 
 int64_t TrainerOptions::StepsFor(int64_t samples) const {
@@ -44,25 +46,33 @@ Trainer::Trainer(const TrainerOptions& options, Trainable& policy, int64_t seed)
       shuffles_(seed, "shuffle"),
       adam_(policy.parameter_count()) {}
 
-double Trainer::Train(const Samples& samples, const Loss& loss, const Stretch& stretch) {
-  if (samples.size() == 0) {
-    throw std::runtime_error("There is nothing to learn from: every episode diverged at once.");
-  }
+double Trainer::Train(const Samples& samples, Objective& objective, const Stretch& stretch) {
   if (stretch.from == 0) adam_.Reset();
-  policy_.Calibrate(samples.observations(), samples.labels());
   const int batch_size = std::min(options_.batch_size, samples.size());
   Shuffler shuffler(samples.size(), batch_size, shuffles_.For(stretch.fit), stretch.from);
   std::vector<float> parameters = policy_.parameters();
   std::vector<float> gradient(parameters.size());
+  std::vector<int> paired(samples.group() == 2 ? 2 * batch_size : 0);
 
   const int64_t reported = (stretch.to - stretch.from + 9) / 10;
   double sum = 0;
   for (int64_t step = stretch.from; step < stretch.to; ++step) {
-    const Minibatch batch{.observations = samples.observations(),
-                          .rows = shuffler.Next(),
-                          .precision = options_.precision};
-    const double value = policy_.Gradient(batch, loss, gradient);
-    adam_.Step(gradient, LearningRate(step, stretch.total), parameters);
+    std::span<const int> rows = shuffler.Next();
+    if (samples.group() == 2) {
+      for (int i = 0; i < 2 * batch_size; ++i) paired[i] = (2 * rows[i / 2]) + (i % 2);
+      rows = paired;
+    }
+    const double value = policy_.Gradient({.observations = samples.observations(),
+                                           .rows = rows,
+                                           .group = samples.group(),
+                                           .precision = *options_.precision},
+                                          objective, gradient);
+    const double rate = options_.learning_rate;
+    adam_.Step(
+        gradient,
+        options_.schedule == Schedule::kCosine ? nn::CosineDecay(rate, step, stretch.total) : rate,
+        parameters);
+    objective.AfterStep(rows, parameters);
     policy_.SetParameters(parameters);
     if (step >= stretch.to - reported) sum += value;
   }
@@ -72,13 +82,7 @@ double Trainer::Train(const Samples& samples, const Loss& loss, const Stretch& s
         "Training diverged: the loss or the policy's parameters are no longer finite. Lower "
         "learner.learning_rate.");
   }
-  return sum / static_cast<double>(reported * batch_size);
-}
-
-double Trainer::LearningRate(int64_t step, int64_t total) const {
-  if (options_.schedule == Schedule::kConstant) return options_.learning_rate;
-  const double angle = std::numbers::pi * static_cast<double>(step) / static_cast<double>(total);
-  return options_.learning_rate * (1 + std::cos(angle)) / 2;
+  return sum / static_cast<double>(reported * batch_size * samples.group());
 }
 
 }  // namespace myna

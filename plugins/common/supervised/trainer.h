@@ -9,7 +9,7 @@
 #include "core/schema.h"
 #include "core/trainable.h"
 #include "plugins/common/nn/adam.h"
-#include "plugins/common/supervised/samples.h"
+#include "plugins/common/supervised/objective.h"
 
 namespace myna {
 
@@ -21,11 +21,15 @@ struct TrainerOptions {
   int batch_size = 128;
   double learning_rate = 0.003;
   Schedule schedule = Schedule::kCosine;
-  Precision precision = Precision::kMixed;
+  std::optional<Precision> precision;
+  int default_steps;
 
-  void Declare(Schema& schema, int default_steps);
-  /// Fills in `steps` if neither it nor `epochs` was given. @throws InputError if both were.
-  void Complete(int default_steps);
+  explicit TrainerOptions(int default_steps) : default_steps(default_steps) {}
+  void Declare(Schema& schema);
+  /// Fills in what was not given. `differences` says whether the loss subtracts nearby rows'
+  /// outputs.
+  /// @throws InputError if both `steps` and `epochs` were given.
+  const TrainerOptions& Complete(bool differences);
   /// Returns the length of a fit to this many samples.
   int64_t StepsFor(int64_t samples) const;
 };
@@ -46,14 +50,12 @@ class Trainer {
 
   /// Returns the mean loss of a sample over the stretch's last tenth.
   /// @throws std::runtime_error if the parameters stop being finite.
-  double Train(const Samples& samples, const Loss& loss, const Stretch& stretch);
+  double Train(const Samples& samples, Objective& objective, const Stretch& stretch);
 
   void Save(Archive out) const { adam_.Save(out.Scope("adam")); }
   void Load(const Archive& in) { adam_.Load(in.Scope("adam")); }
 
  private:
-  double LearningRate(int64_t step, int64_t total) const;
-
   TrainerOptions options_;
   Trainable& policy_;
   Random shuffles_;

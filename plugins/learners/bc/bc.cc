@@ -22,6 +22,7 @@ class BehaviorCloning final : public SupervisedLearner {
     Options() : SupervisedOptions(/*default_steps=*/50000) {}
     void Declare(Schema& schema) {
       SupervisedOptions::Declare(schema);
+      DeclareConstraints(schema);
       schema
           .Add("rounds", rounds,
                "Stretches that the one fit is cut into, to log it and to test it on the holdout.")
@@ -40,7 +41,7 @@ class BehaviorCloning final : public SupervisedLearner {
   };
 
   BehaviorCloning(Options& options, const Context& context)
-      : SupervisedLearner(options, context),
+      : SupervisedLearner(options, options.trajectories, context),
         options_(options),
         held_out_count_(options.holdout == 0
                             ? 0
@@ -56,15 +57,13 @@ class BehaviorCloning final : public SupervisedLearner {
   }
 
   Figures Iterate() override {
-    if (round_ == 0) {
-      Collect(options_.trajectories - held_out_count_, nullptr, 1, samples());
-      Collect(held_out_count_, nullptr, 1, held_out_);
-    }
+    if (round_ == 0) CollectAll();
     const Stretch stretch{
         .fit = 0, .from = StepsBefore(round_), .to = StepsBefore(round_ + 1), .total = Steps()};
-    Figures figures{{"loss", Train(stretch)}, {"samples", samples().size()}};
+    Figures figures{{"loss", Train(stretch, {})}, {"samples", samples().size()}};
     ++round_;
     if (held_out_.size() > 0) figures.emplace_back("holdout_loss", TestOnHoldout());
+    if (progress() == 1) std::ranges::copy(MeasureConstraints({}), std::back_inserter(figures));
     return figures;
   }
 
@@ -92,6 +91,21 @@ class BehaviorCloning final : public SupervisedLearner {
   }
 
  private:
+  void CollectAll() {
+    int left = options_.trajectories - held_out_count_;
+    // Adaptive noise needs a learner's errors. A short pilot fit to a fifth of the episodes makes
+    // them on another fifth.
+    if (const int fifth = left / 5; options_.adaptive_noise && fifth > 0) {
+      Collect(fifth, nullptr, 1, samples());
+      const int64_t steps = (Steps() + 4) / 5;
+      Train({.fit = 1, .from = 0, .to = steps, .total = steps}, {});
+      Collect(fifth, nullptr, 1, samples());
+      left -= 2 * fifth;
+    }
+    Collect(left, nullptr, 1, samples());
+    Collect(held_out_count_, nullptr, 1, held_out_);
+  }
+
   int64_t Steps() const { return options_.trainer.StepsFor(samples().size()); }
   int64_t Rounds() const { return std::min<int64_t>(options_.rounds, Steps()); }
   int64_t StepsBefore(int64_t round) const {
@@ -100,7 +114,8 @@ class BehaviorCloning final : public SupervisedLearner {
 
   // Remembers the best parameters, and returns to them when the fit is over.
   double TestOnHoldout() {
-    const double loss = ImitationLoss(held_out_).Mean(network());
+    const double loss =
+        ImitationLoss(held_out_).Mean(network().EvaluateFloats(held_out_.observations()).view());
     if (loss < best_loss_) {
       best_loss_ = loss;
       best_round_ = round_;

@@ -25,6 +25,7 @@ class Cmile final : public InteractiveLearner {
       schema.Add("aggregate", aggregate,
                  "Train on every round's data so far, and not only the newest.");
       InteractiveOptions::Declare(schema);
+      DeclareConstraints(schema);
     }
   };
 
@@ -41,9 +42,10 @@ class Cmile final : public InteractiveLearner {
 
   Figures Iterate() override {
     CollectRound(*mixture_);
-    const double loss = FitRound();  // Starting from the last round's network is the trust region.
-    dynamic_cast<Ensemble&>(*mixture_).Blend(Clone(network(), registry_), NewShare());
-    return FinishRound(loss);
+    const double share = NewShare();
+    Figures figures = FitRound(*mixture_);  // Algorithm 2.
+    dynamic_cast<Ensemble&>(*mixture_).Blend(Clone(network(), registry_), share);
+    return figures;
   }
 
   const Policy& policy() const override { return *mixture_; }

@@ -6,7 +6,7 @@ namespace myna::testing {
 namespace {
 
 TEST_CASE("the score is the distance between the last states, also after an early end") {
-  const auto metric = DrifterRig({}).Make<Metric>("final_deviation");
+  const auto metric = DrifterRig({}).Make<EpisodeMetric>("final_deviation");
   CHECK(metric->Score(Path({{0, 0}, {4, 5}}), Path({{0, 0}, {9, 9}, {1, 1}})) == 5);
 }
 

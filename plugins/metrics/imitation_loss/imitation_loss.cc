@@ -9,7 +9,7 @@
 namespace myna {
 namespace {
 
-class ClosedLoopImitationLoss final : public Metric {
+class ClosedLoopImitationLoss final : public EpisodeMetric {
  public:
   struct Options {
     bool weighted = false;

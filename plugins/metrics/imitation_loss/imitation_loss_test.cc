@@ -12,8 +12,8 @@ TEST_CASE("the score is the mean error in the action, plain or through g(x)") {
   run.actions = run.labels = Table<>(2, 2);
   run.actions.span() << 4, 5, 1, 0;
   run.labels.span() << 1, 1, 0, 0;
-  CHECK(rig.Make<Metric>("imitation_loss")->Score(run, run) == (5 + 1) / 2.0);
-  CHECK(rig.Make<Metric>("imitation_loss; weighted = true")->Score(run, run) ==
+  CHECK(rig.Make<EpisodeMetric>("imitation_loss")->Score(run, run) == (5 + 1) / 2.0);
+  CHECK(rig.Make<EpisodeMetric>("imitation_loss; weighted = true")->Score(run, run) ==
         doctest::Approx((std::hypot(10, 4) + 2) / 2));
 }
 

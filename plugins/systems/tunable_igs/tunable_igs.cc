@@ -3,7 +3,9 @@
 #include <vector>
 
 #include "core/control_affine.h"
+#include "core/memory.h"
 #include "core/plugin.h"
+#include "core/settable_state.h"
 #include "core/system.h"
 #include "plugins/common/nn/network.h"
 
@@ -13,9 +15,16 @@ namespace {
 constexpr int kDisturbanceWidth = 32;
 constexpr double kDisturbanceDeviation = 0.5;
 
+nn::Shape DisturbanceShape(int dimension) {
+  nn::Shape shape{.widths = {dimension, kDisturbanceWidth, kDisturbanceWidth, dimension},
+                  .bias = false};
+  RequireMemory(TrainingBytes(shape), "system.dimension");
+  return shape;
+}
+
 /// Equation (5.2) of the stability paper, element by element, with s = |x|^p:
 ///   x' = x − 0.5 x s / (1 + 0.5 s) + (h(x) + u) / (1 + s).
-class TunableIgs final : public System, public ControlAffine {
+class TunableIgs final : public System, public ControlAffine, public SettableState {
  public:
   struct Options {
     double p = 1;
@@ -42,8 +51,7 @@ class TunableIgs final : public System, public ControlAffine {
                            {.name = "disturbance", .size = options.dimension}}}),
         p_(options.p),
         whole_p_(p_ == std::floor(p_) && p_ <= 8 ? static_cast<int>(p_) : 0),
-        h_({.widths = {options.dimension, kDisturbanceWidth, kDisturbanceWidth, options.dimension},
-            .bias = false}) {
+        h_(DisturbanceShape(options.dimension)) {
     options.seed = options.seed.value_or(context.seed);
     Random random(*options.seed, "system");
     std::vector<float> weights(h_.parameters().size());
@@ -56,6 +64,9 @@ class TunableIgs final : public System, public ControlAffine {
     return std::make_unique<Episodes>(*this, slots);
   }
 
+  bool rewarded() const override { return false; }
+  void Place(Batch& batch, MatrixView x) const override { static_cast<Episodes&>(batch).Place(x); }
+
   bool diagonal_gain() const override { return true; }
   void Gain(VectorView x, MatrixSpan g) const override {
     for (Eigen::Index i = 0; i < x.size(); ++i) g(0, i) = 1 / (1 + Power(x[i]));
@@ -66,6 +77,11 @@ class TunableIgs final : public System, public ControlAffine {
    public:
     Episodes(const TunableIgs& system, int slots)
         : Batch(system, slots), system_(system), n_(system.spaces().action.size()) {}
+
+    void Place(MatrixView x) {
+      mutable_observations() = x;
+      ShowFields(0, size());
+    }
 
    private:
     void Begin(int slot, Random& random) override {

@@ -1,0 +1,135 @@
+#include "apps/myna/print_stability.h"
+
+#include <cmath>
+#include <format>
+#include <map>
+
+#include "apps/myna/text_table.h"
+
+namespace myna {
+namespace {
+
+std::string Figure(const Json& json) {
+  if (json.is_boolean()) return json.get<bool>() ? "yes" : "no";
+  return json.is_null() ? "none" : std::format("{:.4g}", NumberOf(json));
+}
+
+std::string Percent(const Json& json) {
+  return json.is_null() ? "none" : std::format("{:.3g}%", 100 * NumberOf(json));
+}
+
+std::string Verdict(const Json& findings) {
+  const Json& found = findings.at("learner").at("counterexample");
+  if (!findings.at("falsified").get<bool>()) {
+    return "Not falsified: no start was found that ends up away from the policy's equilibrium.\n"
+           "This comes from sampling, so it is evidence and not proof.\n";
+  }
+  const Json& last = found.at("path").back();
+  const double distance = NumberOf(last.at("distance"));
+  return std::format(
+      "Falsified: from a start {} from its equilibrium, the policy {} after {} steps.\n",
+      Figure(found.at("path").front().at("distance")),
+      std::isinf(distance) ? "diverges" : std::format("is {:.4g} from it", distance),
+      last.at("step").get<int64_t>());
+}
+
+std::string SideBySide(const Json& findings) {
+  TextRows rows{{"", "policy", findings.contains("expert") ? "expert" : ""}};
+  const auto add = [&](const std::string& title, const char* metric, const char* key,
+                       const auto& format) {
+    rows.push_back({title});
+    for (const char* who : {"learner", "expert"}) {
+      if (findings.contains(who))
+        rows.back().push_back(format(findings.at(who).at(metric).value(key, Json())));
+    }
+  };
+  add("Falsified", "counterexample", "falsified", Figure);
+  add("Worst growth found", "counterexample", "value", Figure);
+  add("Spectral radius at the equilibrium", "spectral_radius", "value", Figure);
+  add("States where the certificate does not decrease", "certificate_decrease", "value", Percent);
+  for (const auto& [title, metric] :
+       {std::pair{"Psi, measured (a lower bound)", "incremental_gain"},
+        {"Psi, implied by the certificate", "certificate_decrease"}}) {
+    rows.push_back({title});
+    add("  exponent a1", metric, "exponent", Figure);
+    add("  gain from the start, zeta", metric, "zeta", Figure);
+    add("  gain from inputs, gamma", metric, "gamma", Figure);
+  }
+  std::string text = FormatTable(rows, 1);
+  for (const auto& [metric, found] : findings.at("learner").items()) {
+    if (found.contains("note"))
+      text += std::format("  On {}: {}\n", metric, found.at("note").get<std::string>());
+  }
+  return text;
+}
+
+std::string Bounds(const Json& found) {
+  return "Discrepancy from the expert, as a median over episodes:\n" +
+         FormatTable({{"Measured (3.1)", Figure(found.at("value"))},
+                      {"IGS bound (3.4)", Figure(found.at("igs_bound")),
+                       "holds in " + Percent(found.at("igs_bound_holds"))},
+                      {"Gronwall bound (3.2)", Figure(found.at("gronwall_bound"))}},
+                     1);
+}
+
+std::string Rates(const Json& found) {
+  TextRows rows{{"", "loss", "trajectories needed", "sublinear in T"}};
+  for (const auto& [title, key] :
+       {std::pair{"BC (Theorem 4.3)", "bc"}, {"CMILe (Theorem 4.4)", "cmile"}}) {
+    const Json& rates = found.at(key);
+    rows.push_back({title,
+                    std::format("T^{:.2g} m^{:.2g}", NumberOf(rates.at("horizon_power")),
+                                NumberOf(rates.at("trajectories_power"))),
+                    std::format("T^{:.3g}", NumberOf(rates.at("trajectories_needed_power"))),
+                    Figure(rates.at("sublinear"))});
+  }
+  std::string text =
+      std::format("Rates in the horizon T and trajectories m, at the expert's a1 = {}:\n{}",
+                  Figure(found.at("value")), FormatTable(rows, 1));
+  if (!found.contains("conditions")) return text;
+  const Json& run = found.at("conditions");
+  return text +
+         std::format("The run {} the conditions of Theorem 4.4:\n",
+                     run.at("met").get<bool>() ? "meets" : "does not meet") +
+         FormatTable(
+             {{"alpha = " + Figure(run.at("alpha")),
+               "must be at most " + Figure(run.at("most_alpha"))},
+              {"E = " + Figure(run.at("rounds")),
+               std::format("must be at least {}, and divide m, which it does{}",
+                           Figure(run.at("least_rounds")),
+                           run.at("rounds_divide_trajectories").get<bool>() ? "" : " not")}});
+}
+
+}  // namespace
+
+std::string FormatStability(const Json& findings) {
+  std::string text = std::format("{}\n{}\n", Verdict(findings), SideBySide(findings));
+  if (findings.contains("expert")) {
+    const Json& learner = findings.at("learner");
+    text += std::format("{}\n{}\n", Bounds(learner.at("discrepancy_bound")),
+                        Rates(learner.at("sample_complexity")));
+  }
+  return text + std::format("The worst start is in {}, for --replay.\n",
+                            findings.at("counterexample_file").get<std::string>());
+}
+
+std::string FormatReplay(const Json& findings) {
+  std::map<int64_t, std::vector<std::string>> steps;
+  size_t column = 0;
+  for (const char* who : {"learner", "expert"}) {
+    ++column;
+    if (!findings.contains(who)) continue;
+    for (const Json& point : findings.at(who).at("counterexample").at("path")) {
+      auto& row = steps[point.at("step")];
+      row.resize(3);
+      row[0] = point.at("step").dump();
+      row[column] = Figure(point.at("distance"));
+    }
+  }
+  TextRows rows{{"step", "policy", findings.contains("expert") ? "expert" : ""}};
+  for (const auto& [step, row] : steps) rows.push_back(row);
+  return std::format("{}\nDistance from the equilibrium:\n{}", Verdict(findings),
+                     FormatTable(rows, 0));
+}
+
+}  // namespace myna

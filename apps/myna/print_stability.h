@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+
+#include "apps/runner/json.h"
+
+namespace myna {
+
+/// Put the findings of AnalyzeStability and of Replay into words and tables.
+std::string FormatStability(const Json& findings);
+std::string FormatReplay(const Json& findings);
+
+}  // namespace myna

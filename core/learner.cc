@@ -1,0 +1,32 @@
+#include "core/learner.h"
+
+#include <format>
+
+namespace myna {
+
+void Cost::Save(Archive out) const {
+  for (const auto& [name, count] : Counts()) out.PutInteger(name, this->*count);
+}
+
+void Cost::Load(const Archive& in) {
+  for (const auto& [name, count] : Counts()) this->*count = in.GetInteger(name);
+}
+
+void SaveFigures(const Figures& figures, Archive out) {
+  out.PutInteger("count", std::ssize(figures));
+  for (size_t i = 0; i < figures.size(); ++i) {
+    out.PutText(std::format("{}.name", i), figures[i].first);
+    out.PutNumber(std::format("{}.value", i), figures[i].second);
+  }
+}
+
+Figures LoadFigures(const Archive& in) {
+  Figures figures;
+  for (int64_t i = 0; i < in.GetInteger("count"); ++i) {
+    figures.emplace_back(in.GetText(std::format("{}.name", i)),
+                         in.GetNumber(std::format("{}.value", i)));
+  }
+  return figures;
+}
+
+}  // namespace myna

@@ -1,0 +1,182 @@
+#include "plugins/common/supervised/collector.h"
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+#include <limits>
+
+#include "plugins/common/control/linear_algebra.h"
+
+namespace myna {
+namespace {
+
+constexpr double kCapFactor = 10;
+
+void CopyRow(const Model::Labelled& from, Eigen::Index row, Model::Labelled& to,
+             Eigen::Index place) {
+  to.observations[place] = from.observations[row];
+  to.states[place] = from.states[row];
+  to.actions[place] = from.actions[row];
+}
+
+}  // namespace
+
+void CollectorOptions::Declare(Schema& schema) {
+  schema.Add("trajectories", trajectories, "Episodes that the expert labels, in all.").AtLeast(1);
+  schema
+      .Add("noise", noise,
+           "Deviation of the noise added to each action in training episodes, but not to its label "
+           "(DART).")
+      .AtLeast(0);
+  schema.Add("adaptive_noise", adaptive_noise,
+             "Give that noise the covariance of the learner's own errors, at the same total size.");
+  schema
+      .Add("state_cap", state_cap,
+           std::format("A training state of larger norm is scaled down to this, and labelled anew. "
+                       "By default {} times the largest that the expert reached by itself, where "
+                       "the system's state can be set.",
+                       kCapFactor))
+      .Above(0)
+      .AllowInfinite();
+  schema
+      .Add("neighbour_distance", neighbour_distance,
+           "How far a state's neighbour lies, as a share of the episode's typical state. Jacobian "
+           "matching and incremental certificates use neighbours.")
+      .AtLeast(1e-4);
+}
+
+Collector::Collector(const CollectorOptions& options, bool neighbours, const Context& context)
+    : options_(options),
+      system_(context.RequireSystem()),
+      expert_(context.RequireExpert()),
+      seed_(context.seed),
+      noise_(system_.spaces().action.size(),
+             options.noise > 0 ? system_.spaces().action.size() : 0) {
+  if (options.adaptive_noise && options.noise == 0) {
+    throw InputError(
+        "learner.adaptive_noise shapes the noise, but learner.noise is 0. Set its size.");
+  }
+  if (Model::Fits(context) || neighbours || std::isfinite(options.state_cap.value_or(INFINITY))) {
+    model_.emplace(context, "Leave out learner.jacobian_weight and learner.state_cap.");
+  }
+  noise_.span().diagonal().setConstant(options.noise);
+}
+
+void Collector::Collect(int count, const Policy* policy, double expert_weight,
+                        const Policy* student, Samples& samples) {
+  const Driver driver{.policy = policy,
+                      .expert = &expert_,
+                      .expert_weight = expert_weight,
+                      .noise = options_.noise > 0 ? &noise_ : nullptr};
+  const bool expert_drives = expert_weight == 1;
+  const double cap = options_.state_cap.value_or(
+      expert_drives || largest_expert_state_ == 0 ? INFINITY : kCapFactor * largest_expert_state_);
+  const bool adapt = options_.adaptive_noise && student != nullptr;
+  Table<> scatter(noise_.rows(), noise_.columns());
+
+  for (const Episodes& block : Blocks(system_, {.stream = Random(seed_, "train"),
+                                                .first = cost_.expert_trajectories,
+                                                .count = count})) {
+    for (const Trajectory& trajectory : Rollout(system_, driver, block)) {
+      // The step on which an episode diverged was taken, though it is not kept.
+      const int diverged = trajectory.diverged() ? 1 : 0;
+      diverged_ += diverged;
+      cost_.expert_queries += trajectory.steps() + diverged;
+      cost_.environment_steps += trajectory.steps() + diverged;
+      const Random random = Random(seed_, "neighbours").For(cost_.expert_trajectories++);
+
+      Model::Labelled steps = Steps(trajectory);
+      for (int t = 0; model_ && expert_drives && t < trajectory.steps(); ++t) {
+        largest_expert_state_ =
+            std::max(largest_expert_state_, model_->state()(trajectory.states[t]).norm());
+      }
+      if (model_ && std::isfinite(cap)) Cap(steps, cap);
+      if (adapt) {
+        Table<> errors = steps.actions;
+        student->Act(steps.observations.view(), errors.span());
+        errors.span() -= steps.actions.view();
+        scatter.span() += errors.view().transpose().lazyProduct(errors.view());
+      }
+      if (samples.group() == 2) AddNeighbours(steps, random);
+      samples.Add(steps.observations.view(), steps.states.view(), steps.actions.view());
+    }
+  }
+  if (const double total = scatter.view().diagonal().sum(); total > 0) {
+    noise_ = SymmetricRoot(scatter.view());
+    noise_.span() *= options_.noise * std::sqrt(static_cast<double>(noise_.rows()) / total);
+  }
+}
+
+Model::Labelled Collector::Steps(const Trajectory& trajectory) const {
+  Model::Labelled steps{.observations = trajectory.observations,
+                        .states = trajectory.states,
+                        .actions = trajectory.labels};
+  steps.observations.Resize(trajectory.steps());
+  steps.states.Resize(trajectory.steps());
+  return steps;
+}
+
+// An unstable rollout's huge states would swamp every other sample's gradient.
+void Collector::Cap(Model::Labelled& steps, double cap) {
+  Table<> capped(0, model_->size());
+  std::vector<Eigen::Index> places;
+  for (Eigen::Index t = 0; t < steps.states.rows(); ++t) {
+    const VectorView x = model_->state()(steps.states.view()[t]);
+    if (x.norm() <= cap) continue;
+    places.push_back(t);
+    capped.Append(x);
+    capped[capped.rows() - 1] *= cap / x.norm();
+  }
+  const Model::Labelled labelled = Query(capped.view());
+  for (Eigen::Index i = 0; i < capped.rows(); ++i) CopyRow(labelled, i, steps, places[i]);
+}
+
+// Puts after each row one at x + distance · size · v, for a vector v of random signs.
+void Collector::AddNeighbours(Model::Labelled& steps, Random random) {
+  const Eigen::Index count = steps.states.rows();
+  Table<> y(steps.states.view().middleCols(model_->state().first, model_->size()));
+  const std::vector<double> sizes = TypicalSizes(y.view());
+  for (Eigen::Index t = 0; t < count; ++t) {
+    for (int j = 0; j < model_->size(); ++j)
+      y[t][j] += ((2 * random.Below(2)) - 1) * options_.neighbour_distance * sizes[j];
+  }
+  const Model::Labelled neighbours = Query(y.view());
+  for (Table<>* table : {&steps.observations, &steps.states, &steps.actions})
+    table->Resize(2 * count);
+  for (Eigen::Index t = count - 1; t >= 0; --t) {
+    CopyRow(steps, t, steps, 2 * t);
+    CopyRow(neighbours, t, steps, (2 * t) + 1);
+  }
+}
+
+Model::Labelled Collector::Query(MatrixView x) {
+  cost_.expert_queries += x.rows();
+  Model::Labelled labelled = model_->Label({.expert = &expert_}, x);
+  if (!labelled.actions.view().allFinite()) {
+    throw std::runtime_error(std::format(
+        "{} gave no finite action at a capped or neighbouring state.", expert_.label()));
+  }
+  return labelled;
+}
+
+std::vector<std::string> Collector::warnings() const {
+  if (diverged_ == 0) return {};
+  return {
+      std::format("{} of {} training episodes diverged.", diverged_, cost_.expert_trajectories)};
+}
+
+void Collector::Save(Archive out) const {
+  cost_.Save(out.Scope("cost"));
+  out.PutInteger("diverged", diverged_);
+  out.PutNumber("largest_expert_state", largest_expert_state_);
+  out.Put("noise", noise_.values(), {noise_.rows(), noise_.columns()});
+}
+
+void Collector::Load(const Archive& in) {
+  cost_.Load(in.Scope("cost"));
+  diverged_ = in.GetInteger("diverged");
+  largest_expert_state_ = in.GetNumber("largest_expert_state");
+  in.Get("noise", noise_.values(), {noise_.rows(), noise_.columns()});
+}
+
+}  // namespace myna

@@ -1,0 +1,62 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/learner.h"
+#include "core/rollout.h"
+#include "core/schema.h"
+#include "plugins/common/control/model.h"
+#include "plugins/common/supervised/samples.h"
+
+namespace myna {
+
+struct CollectorOptions {
+  int trajectories = 250;
+  double noise = 0;
+  bool adaptive_noise = false;
+  std::optional<double> state_cap;
+  double neighbour_distance = 0.1;
+
+  void Declare(Schema& schema);
+};
+
+/// Rolls out training episodes, has the expert label them, and counts what that costs.
+class Collector {
+ public:
+  /// `neighbours` says whether the samples have them.
+  Collector(const CollectorOptions& options, bool neighbours, const Context& context);
+
+  /// Adds the next `count` episodes to `samples`. They are driven by the expert with this weight,
+  /// mixed with `policy`, which may be null. Adaptive noise then takes the shape of the errors that
+  /// `student`, unless it is null, makes on these episodes, which it has not seen.
+  void Collect(int count, const Policy* policy, double expert_weight, const Policy* student,
+               Samples& samples);
+
+  Cost& cost() { return cost_; }
+  const Cost& cost() const { return cost_; }
+  std::vector<std::string> warnings() const;
+  void Save(Archive out) const;
+  void Load(const Archive& in);
+
+ private:
+  Model::Labelled Steps(const Trajectory& trajectory) const;
+  void Cap(Model::Labelled& steps, double cap);
+  void AddNeighbours(Model::Labelled& steps, Random random);
+  Model::Labelled Query(MatrixView x);
+
+  CollectorOptions options_;
+  const System& system_;
+  const Expert& expert_;
+  std::optional<Model> model_;
+  int64_t seed_;
+
+  Cost cost_;
+  int64_t diverged_ = 0;
+  double largest_expert_state_ = 0;
+  Table<> noise_;
+};
+
+}  // namespace myna

@@ -1,0 +1,148 @@
+#include "plugins/common/supervised/stability_constraint.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/registry.h"
+#include "plugins/common/control/decrease.h"
+
+namespace myna {
+namespace {
+
+// Dual ascent climbs on the share of samples that violate, less this tolerance, and so needs no
+// scale.
+constexpr double kTolerance = 1e-3;
+constexpr double kAscentRate = 1;
+
+}  // namespace
+
+void StabilityConstraint::Options::Declare(Schema& schema) {
+  schema.Add("certificate", certificate,
+             "A Lyapunov function that the policy must decrease. Without one, stability is not "
+             "constrained.");
+  schema.Choice(
+      "constraint", method, {"penalty", "dual_ascent"},
+      "Whether the weight on a violation is fixed, or rises for as long as there are any.");
+  schema.Add("penalty", penalty, "That weight, or where dual ascent starts it.").AtLeast(0);
+}
+
+StabilityConstraint::StabilityConstraint(Options& options, const Context& context)
+    : method_(options.method),
+      model_(context, "Leave out learner.certificate."),
+      certificate_(context.registry->Make<Certificate>(*options.certificate, context)),
+      learned_(dynamic_cast<LearnedCertificate*>(certificate_.get())),
+      multiplier_(options.penalty) {
+  options.certificate = certificate_->config();
+}
+
+double StabilityConstraint::BytesPerSample() const {
+  const double vectors = (2.0 * model_.system().spaces().action.size()) + 1;
+  return (sizeof(float) * vectors * static_cast<double>(nn::Stride(certificate_->size()))) +
+         (16.0 * sizeof(double) * certificate_->size());
+}
+
+void StabilityConstraint::Begin(const Samples& samples, const Blend& blend, const Policy& network,
+                                Cost& cost) {
+  if (learned_ != nullptr && (!learned_->fitted() || learned_->joint())) {
+    // The expert's loop stays among the data, so that V cannot follow a bad policy anywhere.
+    Table<> x(samples.states());
+    Table<> next = model_.Next(x.view(), Table<>(samples.labels()).view());
+    if (learned_->fitted()) {
+      const Table<> own = NextUnder(samples, blend, network);
+      for (int i = 0; i < samples.rows(); ++i) {
+        x.Append(samples.states()[i]);
+        next.Append(own[i]);
+      }
+    }
+    cost.environment_steps += x.rows();
+    learned_->Fit(x.view(), next.view());
+  }
+  Linearize(samples, blend);
+  cost.environment_steps += samples.rows() * (samples.labels().cols() + 1);
+}
+
+void StabilityConstraint::Continue(const Samples& samples, const Blend& blend,
+                                   const Policy& network, Cost& cost) {
+  if (learned_ != nullptr && learned_->joint()) {
+    Begin(samples, blend, network, cost);
+  } else if (!hinge_) {  // After a resume.
+    Linearize(samples, blend);
+  }
+}
+
+Table<> StabilityConstraint::NextUnder(const Samples& samples, const Blend& blend,
+                                       const Policy& network) const {
+  Table<> actions = blend.Fixed(samples);
+  actions.span() +=
+      blend.share() * network.EvaluateFloats(samples.observations()).view().cast<double>();
+  return model_.Next(samples.states(), actions.view());
+}
+
+void StabilityConstraint::Linearize(const Samples& samples, const Blend& blend) {
+  const bool incremental = certificate_->incremental();
+  const Space& limits = model_.system().spaces().action;
+  const int m = limits.size();
+  // With neighbours but a certificate about the origin, each row is a sample of its own.
+  group_ = incremental ? 2 : 1;
+  const int count = samples.rows() / group_;
+  NormHinge& hinge = hinge_.emplace(count, group_, m, certificate_->size());
+
+  const Table<> labels(samples.labels());
+  const Table<> fixed = blend.Fixed(samples);
+  const Table<> next = model_.Next(samples.states(), labels.view());
+  const Table<> centre = Embed(*certificate_, next.view());
+  Table<> offsets = Separations(*certificate_, next.view());
+  const std::vector<double> sizes = TypicalSizes(labels.view());
+  for (int j = 0; j < m; ++j) {
+    // Toward the inside of the limits. The step is large enough for a certificate in float.
+    Table<> nudged = labels;
+    const double step = std::min(0.01 * sizes[j], (limits.high[j] - limits.low[j]) / 2);
+    if (step == 0) continue;
+    for (int row = 0; row < samples.rows(); ++row)
+      nudged[row][j] += labels[row][j] + step <= limits.high[j] ? step : -step;
+    Table<> slopes = Embed(*certificate_, model_.Next(samples.states(), nudged.view()).view());
+    for (int row = 0; row < samples.rows(); ++row) {
+      const int member = row % group_;
+      slopes[row] = (slopes[row] - centre[row]) /
+                    ((member == 0 ? 1 : -1) * (nudged[row][j] - labels[row][j]));
+      offsets[row / group_] += (fixed[row][j] - labels[row][j]) * slopes[row];
+      hinge.slope(row / group_, (member * m) + j) = (blend.share() * slopes[row]).cast<float>();
+    }
+  }
+  const Table<> before = Separations(*certificate_, samples.states());
+  for (int i = 0; i < count; ++i) {
+    // NaN, where even the expert's next state is not finite, compares as no violation.
+    hinge.offset(i) = offsets[i].cast<float>();
+    hinge.allowed(i) = static_cast<float>(certificate_->rate() * before[i].norm());
+  }
+}
+
+void StabilityConstraint::AfterStep(std::span<const int> rows, std::span<float> /*parameters*/) {
+  if (method_ != Method::kDualAscent) return;
+  const auto violated =
+      std::ranges::count_if(rows, [&](int row) { return hinge_->violated(row / group_); });
+  const double share = static_cast<double>(violated) / static_cast<double>(rows.size());
+  multiplier_ = std::max(multiplier_ + (kAscentRate * (share - kTolerance)), 0.0);
+}
+
+Figures StabilityConstraint::Measure(const Samples& samples, const Blend& blend,
+                                     const Policy& network) const {
+  const Decrease decrease =
+      MeasureDecrease(*certificate_, samples.states(), NextUnder(samples, blend, network).view(),
+                      View(model_.StartSizes()).norm());
+  return {{"violation_share", decrease.failing_share},
+          {"worst_ratio", decrease.worst_ratio},
+          {"multiplier", multiplier_}};
+}
+
+void StabilityConstraint::Save(Archive out) const {
+  certificate_->Save(out.Scope("certificate"));
+  out.PutNumber("multiplier", multiplier_);
+}
+
+void StabilityConstraint::Load(const Archive& in) {
+  certificate_->Load(in.Scope("certificate"));
+  multiplier_ = in.GetNumber("multiplier");
+}
+
+}  // namespace myna

@@ -1,0 +1,104 @@
+#include <cmath>
+#include <format>
+#include <limits>
+#include <memory>
+#include <vector>
+
+#include "core/memory.h"
+#include "core/plugin.h"
+#include "plugins/common/control/linear_quadratic.h"
+#include "plugins/common/control/matrix_options.h"
+#include "plugins/common/control/model.h"
+#include "plugins/experts/linear_mpc/planner.h"
+
+namespace myna {
+namespace {
+
+class LinearMpc final : public Expert, public RiccatiExpert {
+ public:
+  struct Options : RiccatiExpert::Options {
+    int horizon = 20;
+    Table<> state_limit = Scalar(std::numeric_limits<double>::infinity());
+    bool soft = false;
+
+    void Declare(Schema& schema) {
+      RiccatiExpert::Options::Declare(schema);
+      schema
+          .Add("horizon", horizon, "Steps that it plans ahead. The input limits are the system's.")
+          .AtLeast(1);
+      schema.Add("state_limit", state_limit, "The largest size of each state, or one for all.")
+          .Above(0)
+          .AllowInfinite();
+      schema.Add("soft", soft, "Accept starts from which the state limits cannot be kept.");
+    }
+  };
+
+  LinearMpc(Options& options, const Context& context)
+      : RiccatiExpert(options, context), problem_(Condense(options, context)) {
+    if (!options.soft) RequireFeasibleStarts(context);
+  }
+
+  std::unique_ptr<Labeler> Start(int slots) const override {
+    return std::make_unique<Planners>(*this, slots);
+  }
+
+ private:
+  // Each slot has a planner of its own, which starts from its last plan.
+  class Planners final : public Labeler {
+   public:
+    Planners(const LinearMpc& expert, int slots) : expert_(expert), planners_(slots) {}
+
+    void Label(const Batch& batch, MatrixSpan actions) override {
+      for (int slot = 0; slot < batch.size(); ++slot) {
+        if (!batch.running(slot)) continue;
+        if (batch.steps(slot) == 0) planners_[slot] = std::make_unique<Planner>(expert_.problem_);
+        planners_[slot]->Plan(expert_.state()(batch.states()[slot]), actions[slot]);
+      }
+    }
+
+   private:
+    const LinearMpc& expert_;
+    std::vector<std::unique_ptr<Planner>> planners_;
+  };
+
+  Problem Condense(const Options& options, const Context& context) const {
+    const double side =
+        2.0 * options.horizon * static_cast<double>(plant().b().rows() + (2 * plant().b().cols()));
+    constexpr double kMatricesInFlight = 256;  // Several for each slot of a batch.
+    RequireMemory(kMatricesInFlight * sizeof(double) * side * side,
+                  std::format("expert.horizon = {}", options.horizon));
+    return {plant(), regulator(), options.horizon, context.system->spaces().action,
+            VectorOption(options.state_limit, state().size, "expert.state_limit")};
+  }
+
+  void RequireFeasibleStarts(const Context& context) const {
+    constexpr int kStarts = 100;
+    if (!problem_.limits_states()) return;
+    const Table<> starts =
+        Model(context, "").Starts({.stream = Random(0, "feasibility"), .count = kStarts});
+    Table<> action(1, plant().b().cols());
+    int infeasible = 0;
+    double worst = 0;
+    for (int i = 0; i < kStarts; ++i) {
+      const double excess = Planner(problem_).Plan(starts[i], action[0]);
+      infeasible += excess > 1e-4 ? 1 : 0;
+      worst = std::max(worst, excess);
+    }
+    if (infeasible == 0) return;
+    throw InputError(std::format(
+        "The MPC is infeasible from {} of {} sampled starts: no input within system.input_limit "
+        "keeps the "
+        "state within expert.state_limit, which it must exceed by up to {:.3g}%. Widen a limit, "
+        "lower "
+        "system.start_deviation, or set expert.soft = true to exceed it as little as possible.",
+        infeasible, kStarts, 100 * worst));
+  }
+
+  Problem problem_;
+};
+
+}  // namespace
+}  // namespace myna
+
+MYNA_PLUGIN(myna::LinearMpc, "linear_mpc",
+            "Model-predictive control of a linear system, within input and state limits.")

@@ -1,0 +1,50 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <memory>
+#include <vector>
+
+#include "core/space.h"
+#include "plugins/common/control/linear_quadratic.h"
+
+namespace myna {
+
+/// The MPC's quadratic program, with the states eliminated. Writing u_t = K x_t + v_t keeps it well
+/// conditioned for an unstable A, and with the Riccati solution as the terminal cost it leaves
+///   minimise  Σ v_tᵀ (R + BᵀPB) v_t  +  penalty(s)
+///   subject to  low ≤ effect · (v, s) + response · x ≤ high.
+/// The last unknown s ≥ 0, present if any state is limited, is the share by which those limits
+/// give.
+struct Problem {
+  Problem(const LinearQuadratic& plant, const Regulator& regulator, int horizon,
+          const Space& inputs, const std::vector<double>& state_limits);
+
+  bool limits_states() const { return hessian.rows() > gain.rows() * horizon; }
+
+  int horizon;
+  Eigen::MatrixXd gain;
+  Eigen::MatrixXd hessian;
+  Eigen::VectorXd gradient;
+  Eigen::MatrixXd effect;
+  Eigen::MatrixXd response;
+  Eigen::VectorXd low;
+  Eigen::VectorXd high;
+};
+
+/// Solves a Problem at successive states, each time from the last solution.
+class Planner {
+ public:
+  explicit Planner(const Problem& problem);
+  ~Planner();
+
+  /// Writes the plan's first action, and returns s. The action is NaN if the solver fails.
+  double Plan(VectorView x, VectorSpan action);
+
+ private:
+  struct Solver;
+
+  const Problem& problem_;
+  std::unique_ptr<Solver> solver_;
+};
+
+}  // namespace myna
