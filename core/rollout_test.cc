@@ -43,6 +43,11 @@ TEST_CASE(
   }
 }
 
+TEST_CASE("a policy keeps to its own limits on a system that has wider ones") {
+  const Constant policy(DrifterRig({.limit = 1}), 3);
+  CHECK(DrifterRig({}).Play(&policy, 1)[0].actions.view().isOnes(0));
+}
+
 TEST_CASE("an episode that ends keeps its true last state, and its neighbours go on") {
   const Rig rig = DrifterRig({.horizon = 50, .growth = 1.4, .fence = 5});
   std::vector<int> lengths;

@@ -25,11 +25,11 @@ std::string Verdict(const Json& findings) {
            "This comes from sampling, so it is evidence and not proof.\n";
   }
   const Json& last = found.at("path").back();
-  const double distance = NumberOf(last.at("distance"));
+  const double growth = NumberOf(found.at("value"));
   return std::format(
-      "Falsified: from a start {} from its equilibrium, the policy {} after {} steps.\n",
+      "Falsified: from a start {} from its equilibrium, the policy {} by step {}.\n",
       Figure(found.at("path").front().at("distance")),
-      std::isinf(distance) ? "diverges" : std::format("is {:.4g} from it", distance),
+      std::isinf(growth) ? "diverges" : std::format("is {:.3g} times as far", growth),
       last.at("step").get<int64_t>());
 }
 

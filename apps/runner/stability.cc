@@ -14,19 +14,20 @@ Config Take(Config& table, std::string_view key) {
   return value;
 }
 
-// Returns the findings of the given metrics, for the learner and the expert.
-Json Measure(const Trial& trial, Config::List metrics) {
+Scores Measure(const Trial& trial, Config::List metrics) {
   const Task& task = *trial.task;
   Config options = task.evaluation().config();
   options.Set("metrics", std::move(metrics));
-  const Scores scores =
-      Evaluation(options, task.context()).Score(*trial.policy, trial.certificate.get());
+  return Evaluation(options, task.context()).Score(*trial.policy, trial.certificate.get());
+}
+
+Json Findings(const Scores& scores) {
   const Json& learner = scores.learner;
   Json findings = {{"falsified", learner.at("counterexample").at("falsified")}};
   if (learner.contains("spectral_radius"))
     findings["spectral_radius"] = learner.at("spectral_radius").at("value");
   findings["learner"] = learner;
-  if (task.context().expert != nullptr) findings["expert"] = scores.expert;
+  if (!scores.expert.empty()) findings["expert"] = scores.expert;
   return findings;
 }
 
@@ -56,15 +57,18 @@ StabilityReport AnalyzeStability(const std::filesystem::path& policy, Config cha
     certificate.Merge(given);
     decrease.Set("certificate", certificate);
   }
-  Config::List metrics{Config::Named("counterexample"), Config::Named("spectral_radius"),
-                       Config::Named("incremental_gain"), decrease};
-  if (trial.task->context().expert != nullptr) {
-    metrics.insert(metrics.end(),
-                   {Config::Named("discrepancy_bound"), SampleComplexity(trial.trained_with)});
+  Scores scores = Measure(trial, {Config::Named("counterexample"), Config::Named("spectral_radius"),
+                                  Config::Named("incremental_gain"), decrease});
+  if (!scores.expert.empty()) {
+    Config::List bounds{Config::Named("discrepancy_bound"), SampleComplexity(trial.trained_with)};
+    for (Config& metric : bounds) {
+      for (const char* key : {"exponent", "gamma"})
+        metric.Set(key, NumberOf(scores.expert["incremental_gain"][key]));
+    }
+    scores.learner.update(Measure(trial, bounds).learner);
   }
 
-  StabilityReport report{.findings = Measure(trial, std::move(metrics)),
-                         .counterexample = trial.task->config()};
+  StabilityReport report{.findings = Findings(scores), .counterexample = trial.task->config()};
   const std::vector<double> start = report.findings["learner"]["counterexample"]["start"];
   report.counterexample.Set("start", OptionType<std::vector<double>>::Write(start));
   return report;
@@ -77,7 +81,7 @@ Json Replay(const std::filesystem::path& policy, Config counterexample, const Co
   Config metric = Config::Named("counterexample");
   metric.Set("start", Take(counterexample, "start"));
   counterexample.Merge(changes);
-  return Measure(LoadTrial(policy, counterexample, registry), {metric});
+  return Findings(Measure(LoadTrial(policy, counterexample, registry), {metric}));
 }
 
 }  // namespace myna

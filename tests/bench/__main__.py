@@ -4,10 +4,10 @@ import argparse
 import sys
 from pathlib import Path
 
-from tests.bench import defaults, speed, tables
+from tests.bench import defaults, speed, stability, tables
 from tests.bench.harness import Report
 
-SUITES = {"speed": speed, "defaults": defaults, "tables": tables}
+SUITES = {"speed": speed, "defaults": defaults, "tables": tables, "stability": stability}
 
 
 def main() -> int:

@@ -1,22 +1,39 @@
 #include <cmath>
 
 #include "core/metric.h"
+#include "core/parallel.h"
 #include "tests/contract/partners.h"
 
 namespace myna::testing {
 namespace {
 
-TEST_CASE("a metric is finite, and one that compares is zero only for the expert") {
+TEST_CASE("an episode metric is finite, and one that compares is zero only for the expert") {
   for (const std::string& name : Every(Metric::kKind)) {
     CAPTURE(name);
     const Rig rig = PartnersOf(Metric::kKind, name);
-    const auto metric = rig.Make<Metric>(name);
+    const auto any = rig.Make<Metric>(name);
+    const auto* metric = dynamic_cast<const EpisodeMetric*>(any.get());
+    if (metric == nullptr) continue;
     const Trajectory expert = rig.Play(nullptr, 1)[0];
     const Trajectory untrained = rig.Play(rig.context.policy, 1)[0];
     CHECK(std::isfinite(metric->Score(untrained, metric->compares() ? expert : untrained)));
     if (!metric->compares()) continue;
     CHECK(metric->Score(expert, expert) == 0);
     CHECK(metric->Score(untrained, expert) > 0);
+  }
+}
+
+TEST_CASE("a loop metric has a value, which does not depend on the threads unless it is a time") {
+  for (const std::string& name : Every(Metric::kKind)) {
+    CAPTURE(name);
+    const Rig rig = PartnersOf(Metric::kKind, name);
+    if (dynamic_cast<const LoopMetric*>(rig.Make<Metric>(name).get()) == nullptr) continue;
+    SetThreads(1);
+    const Config findings = Findings(rig, name, rig.context.policy);
+    CHECK_FALSE(NumberAt(findings, "value") < 0);
+    SetThreads(2);
+    if (name != "latency")
+      CHECK_FALSE(FirstDifference(findings, Findings(rig, name, rig.context.policy)));
   }
 }
 

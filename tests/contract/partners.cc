@@ -21,6 +21,7 @@ Rig PartnersOf(Kind kind, const std::string& name) {
         rig.WithSystem(system).WithExpert(expert).WithPolicy("mlp; hidden = [8]");
         if (kind.name == Learner::kKind.name) rig.Make<Learner>(name);
         if (kind.name == Metric::kKind.name) rig.Make<Metric>(name);
+        if (kind.name == Certificate::kKind.name) rig.Make<Certificate>(name);
         return rig;
       } catch (const MismatchError&) {  // NOLINT(bugprone-empty-catch): try the next.
       }

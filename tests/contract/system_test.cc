@@ -1,4 +1,5 @@
 #include "core/control_affine.h"
+#include "core/settable_state.h"
 #include "tests/contract/partners.h"
 
 namespace myna::testing {
@@ -83,6 +84,23 @@ TEST_CASE("a control-affine system's gain is the effect of an action on its next
     ++checked;
   }
   CHECK(checked > 0);
+}
+
+TEST_CASE("a slot that is placed at a state shows what an episode that reached it shows") {
+  for (const std::string& name : Every(System::kKind)) {
+    CAPTURE(name);
+    const auto system = Rig().Make<System>(name);
+    const auto* settable = dynamic_cast<const SettableState*>(system.get());
+    if (settable == nullptr) continue;
+    const auto reached = system->Start(1);
+    const auto placed = system->Start(1);
+    reached->Reset(0, Random(1, "contract"));
+    placed->Reset(0, Random::Silent());
+    const Columns x = system->Bind("state", {});
+    settable->Place(*placed, reached->states().middleCols(x.first, x.size));
+    CHECK(placed->observations() == reached->observations());
+    CHECK(placed->states() == reached->states());
+  }
 }
 
 }  // namespace

@@ -8,6 +8,15 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 MYNA = ROOT / "bazel-bin/dist/bin/myna"
 TASK = ["--system=tunable_igs", "--expert=cancel"]
+# Every option of bc and cmile that has state of its own.
+EVERYTHING = [
+    "learner.certificate={name='neural', joint=true, steps=20}",
+    "learner.constraint=dual_ascent",
+    "learner.trust_region=ball",
+    "learner.jacobian_weight=1",
+    "learner.noise=0.1",
+    "learner.adaptive_noise=true",
+]
 
 
 def myna(*arguments, status=0, stdin=b"", env=None):

@@ -5,7 +5,17 @@ from pathlib import Path
 
 import pytest
 
-from tests.end_to_end.program import MYNA, as_json, contents, log_of, myna, sets, small, untimed
+from tests.end_to_end.program import (
+    EVERYTHING,
+    MYNA,
+    as_json,
+    contents,
+    log_of,
+    myna,
+    sets,
+    small,
+    untimed,
+)
 
 
 def longer(learner):
@@ -28,17 +38,28 @@ def start_and_wait(arguments, rounds):
     return process
 
 
-@pytest.mark.parametrize("learner", ["bc", "dagger", "cmile"])
-def test_a_run_that_is_killed_and_resumed_equals_an_unbroken_one(learner):
-    unbroken = as_json(*longer(learner), "--out=a")
+@pytest.mark.parametrize(
+    ("learner", "options"),
+    [
+        ("bc", []),
+        ("dagger", []),
+        ("cmile", []),
+        ("bc", EVERYTHING),
+        ("bc", ["learner.certificate=neural"]),
+        ("cmile", [*EVERYTHING, "learner.trust_region=explicit", "learner.steps=300"]),
+    ],
+)
+def test_a_run_that_is_killed_and_resumed_equals_an_unbroken_one(learner, options):
+    arguments = [*longer(learner), *sets(*options)]
+    unbroken = as_json(*arguments, "--out=a")
     for rounds, number in ((2, signal.SIGKILL), (7, signal.SIGINT), (12, signal.SIGKILL)):
-        process = start_and_wait(longer(learner), rounds)
+        process = start_and_wait(arguments, rounds)
         process.send_signal(number)
         assert process.wait() == -number
         assert not Path("b/result.json").exists()
     first_lines = log_of("b")[:7]
 
-    assert untimed(as_json(*longer(learner), "--out=b", "--resume")) == untimed(unbroken)
+    assert untimed(as_json(*arguments, "--out=b", "--resume")) == untimed(unbroken)
     assert Path("a/policy.safetensors").read_bytes() == Path("b/policy.safetensors").read_bytes()
     assert list(map(untimed, log_of("b"))) == list(map(untimed, log_of("a")))
     assert log_of("b")[:7] == first_lines  # The clock readings show that these did not run again.
@@ -93,4 +114,14 @@ def test_a_damaged_checkpoint_is_named_and_the_run_can_go_on_without_it():
         in myna(*small(), "--out=a", "--resume", status=2).stderr
     )
     checkpoint.unlink()
+    assert untimed(as_json(*small(), "--out=a", "--resume")) == untimed(result)
+
+
+def test_resuming_a_finished_run_needs_no_checkpoint_and_restores_a_lost_policy():
+    result = as_json(*small(), "--out=a")
+    policy = Path("a/policy.safetensors").read_bytes()
+    Path("a/policy.safetensors").unlink()
+    myna(*small(), "--out=a", "--resume")
+    assert Path("a/policy.safetensors").read_bytes() == policy
+    Path("a/checkpoint.safetensors").write_text("lost")
     assert untimed(as_json(*small(), "--out=a", "--resume")) == untimed(result)

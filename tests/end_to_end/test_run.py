@@ -76,6 +76,10 @@ def test_each_run_without_out_gets_a_new_folder_and_resume_finds_its_own():
     first = as_json(*small(), "--seed=1")
     myna(*small(), "--seed=2")
     assert as_json(*small(), "--seed=1", "--resume") == first
+    second = as_json(*small(), "--seed=2", "--resume")
+    Path("runs/tunable_igs-cmile").rename("moved")
+    assert as_json(*small(), "--seed=2", "--resume") == second
+    Path("moved").rename("runs/tunable_igs-cmile")
     assert sorted(path.name for path in Path("runs").iterdir()) == [
         "tunable_igs-cmile",
         "tunable_igs-cmile-2",

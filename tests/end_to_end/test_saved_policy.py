@@ -102,5 +102,6 @@ def test_eval_with_another_seed_redraws_the_episodes_but_not_the_system(policy):
         return as_json("eval", policy, *arguments)["metrics"]["imitation_loss"]["mean"]
 
     assert loss("--seed=9") != loss()
+    assert loss(*sets("system=tunable_igs")) == loss()
     assert loss("--seed=9") == loss("--seed=9", *sets("system.seed=3"))
     assert loss("--seed=9") != loss("--seed=9", *sets("system.seed=9"))

@@ -64,11 +64,7 @@ double SquaredError::Of(const Table<>& outputs, std::span<const int> rows) const
   return sum;
 }
 
-Table<float> Narrowed(const Table<>& table) {
-  Table<float> narrowed(table.rows(), table.columns());
-  narrowed.span() = table.view().cast<float>();
-  return narrowed;
-}
+Table<float> Narrowed(const Table<>& table) { return Table<float>(table.view()); }
 
 double GradientError(const std::function<double(std::span<const float>)>& f, std::vector<float> at,
                      std::span<const float> gradient, float step) {

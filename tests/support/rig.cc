@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <utility>
 
+#include "core/metric.h"
 #include "core/toml.h"
+#include "core/trainable.h"
 
 namespace myna::testing {
 
@@ -48,6 +50,26 @@ Rig& Rig::WithPolicy(std::string_view spec) {
 std::vector<Trajectory> Rig::Play(const Policy* policy, int episodes) const {
   return Rollout(*system_, {.policy = policy, .expert = context.expert},
                  {.stream = Random(context.seed, "test"), .count = episodes});
+}
+
+Config Findings(const Rig& rig, std::string_view metric, const Policy* policy) {
+  return rig.Make<LoopMetric>(metric)->Measure(
+      {.driver = {.policy = policy, .expert = policy == nullptr ? rig.context.expert : nullptr},
+       .episodes = {.stream = Random(0, "test"), .count = 100}});
+}
+
+double NumberAt(const Config& findings, std::string_view key) {
+  const size_t dot = key.find('.');
+  const Config* found = findings.Find(key.substr(0, dot));
+  REQUIRE(found != nullptr);
+  if (dot != std::string_view::npos) return NumberAt(*found, key.substr(dot + 1));
+  return found->If<bool>() != nullptr ? *found->If<bool>() : OptionType<double>::Read(*found);
+}
+
+std::unique_ptr<Policy> Feedback(const Rig& rig, const Eigen::MatrixXd& gain) {
+  auto policy = rig.Make<Policy>("linear; bias = false");
+  dynamic_cast<Trainable&>(*policy).SetParameters(Table<float>(gain.transpose()).values());
+  return policy;
 }
 
 std::vector<Figures> Finish(Learner& learner) {

@@ -48,6 +48,14 @@ class Rig {
   std::unique_ptr<Policy> policy_;
 };
 
+/// Returns a loop metric's findings on 100 test episodes under `policy`, or the expert if that is
+/// null.
+Config Findings(const Rig& rig, std::string_view metric, const Policy* policy = nullptr);
+/// Returns the number at a dotted key.
+double NumberAt(const Config& findings, std::string_view key);
+/// Returns the policy u = K x.
+std::unique_ptr<Policy> Feedback(const Rig& rig, const Eigen::MatrixXd& gain);
+
 /// Runs a learner to its end, and returns each round's figures.
 std::vector<Figures> Finish(Learner& learner);
 double Figure(const Figures& figures, std::string_view name);

@@ -3,21 +3,36 @@
 #include "core/control_affine.h"
 #include "core/schema.h"
 #include "core/simple_system.h"
+#include "plugins/common/control/matrix_options.h"
 
 namespace myna {
 
 struct EpisodeOptions {
   int horizon = 100;
-  double start_deviation = 1;
+  Table<> start_deviation = Scalar(1);
 
   void Declare(Schema& schema) {
     schema.Add("horizon", horizon, "Steps in an episode.").AtLeast(1);
     schema
         .Add("start_deviation", start_deviation,
-             "Each coordinate starts normal about 0, with this deviation.")
+             "Each coordinate starts normal about 0, with this deviation, or its own from a list.")
         .Above(0)
         .AtMost(1e9);
   }
+};
+
+class NormalStart {
+ public:
+  NormalStart(const EpisodeOptions& options, int size)
+      : deviations_(VectorOption(options.start_deviation, size, "system.start_deviation")) {}
+
+  void Draw(Random& random, VectorSpan x) const {
+    random.Normal(x);
+    x.array() *= View(deviations_).array();
+  }
+
+ private:
+  std::vector<double> deviations_;
 };
 
 /// A system x' = f(x) + gain · u, with one unbounded action for each state and no reward.
@@ -26,12 +41,12 @@ class DrivenMap : public SimpleSystem, public ControlAffine {
   DrivenMap(int size, double gain, const EpisodeOptions& options)
       : SimpleSystem(size, Space::Unbounded(size), options.horizon),
         gain_(gain),
-        start_deviation_(options.start_deviation) {}
+        start_(options, size) {}
 
   /// Writes f(x).
   virtual void Drift(VectorView x, VectorSpan f) const = 0;
 
-  void Begin(Random& random, VectorSpan x) const final { random.Normal(x, start_deviation_); }
+  void Begin(Random& random, VectorSpan x) const final { start_.Draw(random, x); }
   Outcome Step(VectorView x, VectorView u, Random& /*random*/, VectorSpan next) const final {
     Drift(x, next);
     next += gain_ * u;
@@ -43,7 +58,7 @@ class DrivenMap : public SimpleSystem, public ControlAffine {
 
  private:
   double gain_;
-  double start_deviation_;
+  NormalStart start_;
 };
 
 }  // namespace myna

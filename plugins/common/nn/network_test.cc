@@ -36,7 +36,8 @@ struct Case {
     constexpr std::array kWidths{1, 2, 3, 5, 10, 13, 16, 17, 33, 47, 64, 81, 128};
     nn::Shape shape{.widths = std::vector<int>(2 + random.Below(4)),
                     .activation = static_cast<Activation>(random.Below(2)),
-                    .bias = random.Below(4) > 0};
+                    .bias = random.Below(4) > 0,
+                    .anchored = random.Below(3) == 0};
     for (int& width : shape.widths) width = kWidths[random.Below(kWidths.size())];
     return shape;
   }
@@ -46,10 +47,10 @@ struct Case {
     const nn::Shape& shape = network.shape();
     const nn::Normalizer& n = network.normalizer();
     Table<> outputs(0, shape.widths.back());
-    for (int row = 0; row < kRows; ++row) {
+    for (int row = 0; row <= kRows; ++row) {  // The extra row is the origin.
       std::vector<double> x(shape.widths.front());
       for (int i = 0; i < std::ssize(x); ++i)
-        x[i] = (inputs[row][i] - n.input_mean[i]) / n.input_scale[i];
+        x[i] = ((row < kRows ? inputs[row][i] : 0) - n.input_mean[i]) / n.input_scale[i];
       const float* next = flat.data();
       for (int l = 1; l <= shape.layers(); ++l) {
         if (shape.bias) x.push_back(1);
@@ -66,6 +67,8 @@ struct Case {
       }
       outputs.Append(View(x));
     }
+    if (shape.anchored) outputs.span().rowwise() -= outputs.view().row(kRows).eval();
+    outputs.Resize(kRows);
     return outputs;
   }
 
@@ -106,6 +109,7 @@ TEST_CASE("outputs match the definition, and gradients finite differences, on ev
     const Table<> expected = c.Reference(c.parameters);
     std::vector<float> first;
     OnEveryTarget([&] {
+      c.network.SetParameters(c.parameters);
       Table<> outputs(expected.rows(), expected.columns());
       c.network.Forward(c.inputs.view(), outputs.span());
       CHECK((outputs.view() - expected.view()).cwiseAbs().maxCoeff() < 1e-5);
@@ -122,6 +126,19 @@ TEST_CASE("outputs match the definition, and gradients finite differences, on ev
             0.02);  // bfloat16 has 8 bits.
     });
   }
+}
+
+TEST_CASE("an anchored network gives exactly zero at the origin, in any row") {
+  int anchored = 0;
+  for (int seed = 0; seed < 64; ++seed) {
+    Case c(seed);
+    if (!c.network.shape().anchored) continue;
+    ++anchored;
+    c.inputs[seed % Case::kRows].setZero();
+    c.network.Forward(c.inputs.view(), c.targets.span());
+    CHECK(c.targets[seed % Case::kRows].isZero(0));
+  }
+  CHECK(anchored > 10);
 }
 
 TEST_CASE("the gradient's bits do not depend on the threads") {

@@ -31,10 +31,13 @@ std::vector<Sums> RunPairs(const ClosedLoop& loop, Table<> x, Input input, doubl
                            Random random) {
   const int horizon = loop.model().system().horizon();
   std::vector<Sums> sums(x.rows() / 2);
+  // A lasting input adds up to a few typical starts at most, so that it stays where the policy is
+  // used.
+  const double most = input == Input::kImpulse ? 1 : std::min(1.0, 3.0 / horizon);
   Table<> pushes(0, loop.size());
   for (size_t i = 0; i < sums.size(); ++i) {
     sums[i].start = (x[2 * i] - x[(2 * i) + 1]).norm();
-    pushes.Append(loop.Displacement(random, LogUniformShare(random)).view()[0]);
+    pushes.Append(loop.Displacement(random, most * LogUniformShare(random)).view()[0]);
   }
   for (int t = 0; t <= horizon; ++t) {
     if (t > 0) x = loop.Next(x.view());
@@ -96,6 +99,10 @@ double FitExponent(const ClosedLoop& loop, Random random) {
     log_sizes.push_back(std::log(Median(sizes)));
     log_rates.push_back(std::log(Median(rates)));
   }
+  // The power is a limit for small δ, so only the smallest that can be measured count.
+  constexpr std::ptrdiff_t kFitted = 6;
+  for (auto* logs : {&log_sizes, &log_rates})
+    logs->erase(logs->begin(), logs->end() - std::min(std::ssize(*logs), kFitted));
   if (log_sizes.size() < 3 || View(log_sizes).maxCoeff() - View(log_sizes).minCoeff() < 0.3)
     return 1;
   const double power = Slope(log_sizes, log_rates);
@@ -139,6 +146,23 @@ Gains MeasureGains(const ClosedLoop& loop, const Episodes& episodes) {
   gains.zeta *= excess;
   gains.gamma *= excess;
   return gains;
+}
+
+void ExpertGainOptions::Declare(Schema& schema) {
+  schema.Add("exponent", exponent, "The expert's a1, if you know it. By default it is measured.")
+      .AtLeast(1);
+  schema.Add("gamma", gamma, "Its gain from an input added to the state, likewise.")
+      .AtLeast(0)
+      .AllowInfinite();
+}
+
+Gains ExpertGainOptions::Resolve(const Model& model, const Driver& expert,
+                                 const Episodes& episodes) const {
+  const Gains measured =
+      exponent && gamma ? Gains{} : MeasureGains(ClosedLoop(model, expert), episodes);
+  return {.exponent = exponent.value_or(measured.exponent),
+          .zeta = std::nan(""),
+          .gamma = gamma.value_or(measured.gamma)};
 }
 
 }  // namespace myna

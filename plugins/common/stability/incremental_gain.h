@@ -3,6 +3,9 @@
 //   Σₜ min(‖Δₜ‖, ‖Δₜ‖^a₁) ≤ ζ ‖ξ₁ − ξ₂‖ + γ Σₜ ‖uₜ‖.
 #pragma once
 
+#include <optional>
+
+#include "core/schema.h"
 #include "plugins/common/stability/closed_loop.h"
 
 namespace myna {
@@ -25,5 +28,15 @@ Table<> NearbyStarts(const ClosedLoop& loop, const Episodes& episodes, int pairs
 /// Returns gains with which the inequality holds, over the system's horizon, on every pair of
 /// trajectories tried. The true gains can only be larger.
 Gains MeasureGains(const ClosedLoop& loop, const Episodes& episodes);
+
+/// The options of a metric that builds on the expert's a₁ and γ.
+struct ExpertGainOptions {
+  std::optional<double> exponent;
+  std::optional<double> gamma;
+
+  void Declare(Schema& schema);
+  /// Measures whichever was not given.
+  Gains Resolve(const Model& model, const Driver& expert, const Episodes& episodes) const;
+};
 
 }  // namespace myna

@@ -14,8 +14,8 @@ void CheckLoss(const Rig& rig, bool weighted,
                const std::function<Eigen::VectorXd(VectorView, Eigen::VectorXd)>& weigh) {
   const Trajectory run = rig.Play(nullptr, 1)[0];
   Samples samples(*rig.context.spaces,
-                  weighted ? std::optional(InputGain(rig.context, "")) : std::nullopt);
-  samples.Add(run);
+                  {.gain = weighted ? std::optional(InputGain(rig.context, "")) : std::nullopt});
+  samples.Add(run.observations.view().topRows(run.steps()), run.states.view(), run.labels.view());
   const int m = rig.context.spaces->action.size();
   std::vector<int> rows(run.steps());
   std::iota(rows.rbegin(), rows.rend(), 0);
@@ -57,8 +57,9 @@ TEST_CASE("the loss can be weighted by a full g(x)") {
 
 TEST_CASE("a perfect fit has zero gradient, and no NaN") {
   const Rig rig = DrifterRig({});
-  Samples samples(*rig.context.spaces, std::nullopt);
-  samples.Add(rig.Play(nullptr, 1)[0]);
+  Samples samples(*rig.context.spaces, {});
+  const Table<> row = RandomRows(1, 2);
+  samples.Add(row.view(), row.view(), row.view());
   Table<float> gradients(1, 2);
   const std::vector<int> rows{0};
   Tile tile{.rows = rows, .outputs = samples.labels().topRows(1), .gradients = gradients.span()};

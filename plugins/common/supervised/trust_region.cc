@@ -46,7 +46,7 @@ void TrustRegion::Begin(const Blend& blend, std::vector<float> parameters) {
     radius_ =
         from_expert && !blend.last ? std::numeric_limits<double>::infinity() : *options_.radius;
   } else if (options_.form == Form::kExplicit) {
-    multiplier_ = 0;
+    multiplier_ = weight_ = 0;
     radius_ = 0;  // c₀. Where π_roll is the expert, minimising the loss is all that can be done.
     if (from_expert) return;
     rolled_ = blend.Rolled(samples_);
@@ -63,8 +63,8 @@ double TrustRegion::Add(Tile& tile) const {
   Tile own{.rows = tile.rows, .outputs = tile.outputs, .gradients = pull.span()};
   const double distance = distances_[tile.rows[0]] =
       ImitationLoss(samples_, rolled_.view()).Evaluate(own);
-  tile.gradients += static_cast<float>(multiplier_) * pull.view();
-  return multiplier_ * (distance - (radius_ * static_cast<double>(tile.rows.size())));
+  tile.gradients += static_cast<float>(weight_) * pull.view();
+  return weight_ * (distance - (radius_ * static_cast<double>(tile.rows.size())));
 }
 
 void TrustRegion::AfterStep(std::span<const int> rows, std::span<float> parameters) {
@@ -80,6 +80,9 @@ void TrustRegion::AfterStep(std::span<const int> rows, std::span<float> paramete
       distance += std::exchange(distances_[row], 0) / static_cast<double>(rows.size());
     const double excess = (distance - radius_) / std::max({distance, radius_, 1e-30});
     multiplier_ = std::max(multiplier_ + (kAscentRate * excess), 0.0);
+    // An augmented Lagrangian. Between two unsquared norms, the multiplier alone would swing the
+    // fit from the expert to π_roll and back.
+    weight_ = std::max(multiplier_ + excess, 0.0);
   }
 }
 

@@ -43,6 +43,7 @@ class TrustRegion final : public Term {
   const Samples& samples_;
   double radius_ = 0;  // Of this fit; infinite where there is no constraint.
   double multiplier_ = 0;
+  double weight_ = 0;
   Table<float> centre_;  // The ball's, as a column.
   Table<float> rolled_;  // π_roll, where the explicit constraint differs from the loss itself.
   mutable std::vector<double> distances_;  // Each tile's sum in this step, at its first row.

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/memory.h"
+#include "core/parallel.h"
 #include "core/plugin.h"
 #include "plugins/common/control/linear_quadratic.h"
 #include "plugins/common/control/matrix_options.h"
@@ -38,36 +39,39 @@ class LinearMpc final : public Expert, public RiccatiExpert {
     if (!options.soft) RequireFeasibleStarts(context);
   }
 
-  std::unique_ptr<Labeler> Start(int slots) const override {
-    return std::make_unique<Planners>(*this, slots);
+  std::unique_ptr<Labeler> Start(int /*slots*/) const override {
+    return std::make_unique<Planning>(*this);
   }
 
  private:
-  // Each slot has a planner of its own, which starts from its last plan.
-  class Planners final : public Labeler {
+  class Planning final : public Labeler {
    public:
-    Planners(const LinearMpc& expert, int slots) : expert_(expert), planners_(slots) {}
+    explicit Planning(const LinearMpc& expert)
+        : state_(expert.state()), planner_(expert.problem_) {}
 
     void Label(const Batch& batch, MatrixSpan actions) override {
       for (int slot = 0; slot < batch.size(); ++slot) {
-        if (!batch.running(slot)) continue;
-        if (batch.steps(slot) == 0) planners_[slot] = std::make_unique<Planner>(expert_.problem_);
-        planners_[slot]->Plan(expert_.state()(batch.states()[slot]), actions[slot]);
+        if (batch.running(slot)) planner_.Plan(state_(batch.states()[slot]), actions[slot]);
       }
     }
 
    private:
-    const LinearMpc& expert_;
-    std::vector<std::unique_ptr<Planner>> planners_;
+    Columns state_;
+    Planner planner_;
   };
 
   Problem Condense(const Options& options, const Context& context) const {
+    const Space& inputs = context.system->spaces().action;
+    if (View(inputs.low).maxCoeff() >= 0 || View(inputs.high).minCoeff() <= 0) {
+      throw context.Mismatch(*context.system, "action limits on either side of zero",
+                             "Shift its input.");
+    }
     const double side =
         2.0 * options.horizon * static_cast<double>(plant().b().rows() + (2 * plant().b().cols()));
-    constexpr double kMatricesInFlight = 256;  // Several for each slot of a batch.
-    RequireMemory(kMatricesInFlight * sizeof(double) * side * side,
+    constexpr double kMatricesInFlight = 8;
+    RequireMemory(kMatricesInFlight * Threads() * sizeof(double) * side * side,
                   std::format("expert.horizon = {}", options.horizon));
-    return {plant(), regulator(), options.horizon, context.system->spaces().action,
+    return {plant(), regulator(), options.horizon, inputs,
             VectorOption(options.state_limit, state().size, "expert.state_limit")};
   }
 
@@ -81,7 +85,7 @@ class LinearMpc final : public Expert, public RiccatiExpert {
     double worst = 0;
     for (int i = 0; i < kStarts; ++i) {
       const double excess = Planner(problem_).Plan(starts[i], action[0]);
-      infeasible += excess > 1e-4 ? 1 : 0;
+      infeasible += excess > 1e-3 ? 1 : 0;
       worst = std::max(worst, excess);
     }
     if (infeasible == 0) return;

@@ -13,7 +13,8 @@ using Vector = Eigen::VectorXd;
 
 constexpr double kNoLimit = 1e20;  // ProxQP's own stand-in for infinity.
 // Above the multipliers of any sensible problem, so that s is 0 whenever it can be.
-constexpr double kSlackPenalty = 1e4;
+constexpr double kSlackPenalty = 1e3;
+constexpr double kGoodEnough = 1e-3;  // Rows are in units of their limits.
 
 }  // namespace
 
@@ -41,8 +42,9 @@ Problem::Problem(const LinearQuadratic& plant, const Regulator& regulator, int h
     Matrix u = gain * x;
     u.middleCols(t * m, m).diagonal().array() += 1;
     for (int j = 0; j < m; ++j) {
-      if (std::isfinite(inputs.low[j]) || std::isfinite(inputs.high[j]))
-        limit(u.row(j), 0, inputs.low[j], inputs.high[j]);
+      const double unit = std::min(-inputs.low[j], inputs.high[j]);
+      if (std::isfinite(unit))
+        limit(u.row(j) / unit, 0, inputs.low[j] / unit, inputs.high[j] / unit);
     }
     x = loop * x;
     x.middleCols(t * m, m) += b;
@@ -58,19 +60,17 @@ Problem::Problem(const LinearQuadratic& plant, const Regulator& regulator, int h
   low = rows.view().col(unknowns + n);
   high = rows.view().col(unknowns + n + 1);
 
+  // The cost's unit is that of a state at its tightest limit, whatever the user's units are.
   const Matrix stage = plant.r() + b.transpose() * regulator.value.view() * b;
+  const double unit = slack
+                          ? (regulator.value.view().diagonal().array().max(1e-12 * stage.trace()) *
+                             View(state_limits).array().square())
+                                .minCoeff()
+                          : stage.trace();
   hessian = Matrix::Zero(unknowns, unknowns);
   gradient = Vector::Zero(unknowns);
-  for (int t = 0; t < horizon; ++t) hessian.block(t * m, t * m, m, m) = stage / stage.trace();
-  if (slack) {
-    // The cost of the v that moves a limited state by its whole limit sets the penalty's unit.
-    const double reach =
-        effect.leftCols(unknowns - 1)(Eigen::seq(0, rows.rows() - 2), Eigen::placeholders::all)
-            .cwiseAbs()
-            .maxCoeff();
-    hessian(unknowns - 1, unknowns - 1) = gradient[unknowns - 1] =
-        kSlackPenalty / std::min(reach * reach, 1.0);
-  }
+  for (int t = 0; t < horizon; ++t) hessian.block(t * m, t * m, m, m) = stage / unit;
+  if (slack) hessian(unknowns - 1, unknowns - 1) = gradient[unknowns - 1] = kSlackPenalty;
 }
 
 struct Planner::Solver : qp::dense::QP<double> {
@@ -91,21 +91,28 @@ double Planner::Plan(VectorView x, VectorSpan action) {
 
   const auto none = proxsuite::nullopt;
   if (solver_) {
-    solver_->settings.initial_guess = qp::InitialGuessStatus::WARM_START_WITH_PREVIOUS_RESULT;
     solver_->update(none, none, none, none, none, low, high);
   } else {
     solver_ = std::make_unique<Solver>(p.hessian.rows(), 0, p.effect.rows());
-    solver_->settings.eps_abs = 1e-7;
+    // From the last solution, ProxQP can stop at a point that is not optimal or fail to converge,
+    // and saves little time. From nothing, the action is also a pure function of the state.
+    solver_->settings.initial_guess = qp::InitialGuessStatus::NO_INITIAL_GUESS;
+    solver_->settings.check_duality_gap = true;
+    solver_->settings.eps_duality_gap_abs = 1e-6;
+    solver_->settings.eps_duality_gap_rel = 1e-9;
+    solver_->settings.eps_abs = 1e-6;
     solver_->settings.eps_rel = 1e-9;
-    solver_->settings.eps_primal_inf = 1e-14;  // With s it is always feasible.
+    solver_->settings.eps_primal_inf = 0;  // With s it is always feasible.
     solver_->settings.max_iter = 200;
     solver_->init(p.hessian, p.gradient, none, none, p.effect, low, high);
   }
   solver_->solve();
   const Vector& plan = solver_->results.x;
-  if (solver_->results.info.status != qp::QPSolverOutput::PROXQP_SOLVED) {
+  // Where many limits are active at once it can run out of iterations very near the solution.
+  if (const auto& info = solver_->results.info;
+      !(std::max(info.pri_res, info.dua_res) <= kGoodEnough) &&
+      info.status != qp::QPSolverOutput::PROXQP_SOLVED) {
     action.setConstant(std::nan(""));
-    solver_.reset();
     return std::numeric_limits<double>::infinity();
   }
   action += plan.head(action.size());

@@ -31,7 +31,7 @@ struct Problem {
   Eigen::VectorXd high;
 };
 
-/// Solves a Problem at successive states, each time from the last solution.
+/// Solves a Problem at one state after another.
 class Planner {
  public:
   explicit Planner(const Problem& problem);

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "core/trainable.h"
 #include "tests/support/drifter.h"
 
 namespace myna::testing {
@@ -44,6 +45,60 @@ TEST_CASE("the extremes of alpha give the last network, and the plain mean of al
     CHECK(OptionType<std::vector<double>>::Read(*learner->policy().config().Find("weights")) ==
           weights);
   }
+}
+
+// Runs CMILe on the drifter, with a linear policy that starts at zero, and returns the rounds.
+std::vector<Figures> Rounds(const std::string& options) {
+  Rig rig = DrifterRig({});
+  rig.WithPolicy("linear; normalize = false; bias = false");
+  dynamic_cast<Trainable&>(*rig.context.policy).SetParameters(std::vector<float>(4));
+  return Finish(*rig.Make<Learner>("cmile; trajectories = 30; rounds = 3; " + options));
+}
+
+TEST_CASE("the ball holds each later fit to its radius") {
+  const auto rounds = Rounds("steps = 30; trust_region = 'ball'; trust_radius = 0.01");
+  CHECK(Figure(rounds[0], "trust_distance") > 0.05);
+  CHECK(Figure(rounds[1], "trust_distance") == doctest::Approx(0.01));
+}
+
+TEST_CASE("the explicit trust region binds at its radius, and the last is line 8 of Algorithm 1") {
+  // Behind a network that is still far off, the last policy is far from the expert.
+  Rig rig = DrifterRig({});
+  rig.WithPolicy("linear; normalize = false; bias = false");
+  const auto learner = rig.Make<Learner>(
+      "cmile; trajectories = 30; rounds = 3; alpha = 0.6; steps = 3000; learning_rate = 0.01; "
+      "aggregate = false; trust_region = 'explicit'; trust_radius = 0.02");
+  CHECK(Figure(learner->Iterate(), "trust_radius") == 0);
+  const Archive state;
+  learner->Save(state);
+  Archive(state).Put("mixture.members.0.layers.0.weights", Table<float>(2, 2));
+  learner->Load(state);
+
+  CHECK(Figure(learner->Iterate(), "trust_distance") == doctest::Approx(0.02).epsilon(0.002));
+  double error = 0;
+  const auto last =
+      Rollout(*rig.context.system,
+              {.policy = &learner->policy(), .expert = rig.context.expert, .expert_weight = 0.16},
+              {.stream = Random(0, "train"), .first = 20, .count = 10});
+  for (const Trajectory& run : last)
+    error += (run.actions.view() - run.labels.view()).rowwise().norm().mean() / 10;
+  CHECK(Figure(learner->Iterate(), "trust_radius") ==
+        doctest::Approx(std::pow(0.4, 3) / 0.6 * error));
+}
+
+TEST_CASE("a penalty or dual ascent enforces a rate that the expert itself does not meet") {
+  const auto worst = [](const std::string& options) {
+    return Rounds(
+               "steps = 2000; alpha = 0.9; certificate = {name = 'quadratic', matrix = 1, rate = "
+               "0.5}; " +
+               options)
+        .back();
+  };
+  CHECK(Figure(worst("penalty = 0"), "violation_share") > 0.5);
+  CHECK(Figure(worst("penalty = 100"), "worst_ratio") < 0.505);
+  const Figures ascended = worst("penalty = 0; constraint = 'dual_ascent'");
+  CHECK(Figure(ascended, "multiplier") > 1);
+  CHECK(Figure(ascended, "worst_ratio") < 0.505);
 }
 
 }  // namespace

@@ -16,10 +16,10 @@ constexpr double kInfinity = std::numeric_limits<double>::infinity();
 /// (3.4).
 class DiscrepancyBound final : public ProbingMetric {
  public:
-  using Options = NoOptions;
+  using Options = ExpertGainOptions;
 
-  DiscrepancyBound(Options& /*options*/, const Context& context)
-      : ProbingMetric(context), expert_{.expert = &context.RequireExpert()} {}
+  DiscrepancyBound(Options& options, const Context& context)
+      : ProbingMetric(context), options_(options), expert_{.expert = &context.RequireExpert()} {}
 
   bool compares() const override { return true; }
 
@@ -42,7 +42,7 @@ class DiscrepancyBound final : public ProbingMetric {
       discrepancy += Distances(own, expert);
     }
 
-    const Gains gains = MeasureGains(ClosedLoop(model(), expert_), subject.episodes);
+    const Gains gains = options_.Resolve(model(), expert_, subject.episodes);
     const double factor =
         4 * std::max(gains.gamma, 1.0) * std::pow(horizon, 1 - (1 / gains.exponent));
     const Eigen::ArrayXd igs =
@@ -104,6 +104,7 @@ class DiscrepancyBound final : public ProbingMetric {
     return lipschitz * (1 + (2 * bound));
   }
 
+  Options options_;
   Driver expert_;
 };
 

@@ -12,12 +12,13 @@ namespace {
 /// Theorems 4.3 and 4.4 of the stability paper, with a = b = 1 and the expert's measured a₁ and γ.
 class SampleComplexity final : public ProbingMetric {
  public:
-  struct Options {
+  struct Options : ExpertGainOptions {
     std::optional<double> alpha;
     std::optional<int> rounds;
     std::optional<int> trajectories;
 
     void Declare(Schema& schema) {
+      ExpertGainOptions::Declare(schema);
       schema.Add("alpha", alpha, "The run's mixing rate, to check against Theorem 4.4.")
           .Above(0)
           .AtMost(1);
@@ -32,7 +33,7 @@ class SampleComplexity final : public ProbingMetric {
   bool compares() const override { return true; }
 
   Config Measure(const Loop& subject) const override {
-    const Gains gains = MeasureGains(ClosedLoop(model(), expert_), subject.episodes);
+    const Gains gains = options_.Resolve(model(), expert_, subject.episodes);
     const double a = gains.exponent;
     Config findings =
         Config::Entries{{"value", a},

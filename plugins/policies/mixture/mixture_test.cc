@@ -9,7 +9,8 @@ namespace {
 
 TEST_CASE("a mixture averages unclipped actions, and clips once") {
   const auto policy =
-      DrifterRig({.limit = 1})
+      Rig()
+          .WithSystem(std::make_unique<Drifter>(Drifter::Settings{.limit = 1}))
           .Make<Policy>("mixture; members = ['linear', 'linear']; weights = [0.25, 0.75]");
   // Constant actions: (4, 8) and (−1, 0).
   dynamic_cast<Trainable&>(*policy).SetParameters(

@@ -21,9 +21,21 @@ TEST_CASE("without biases a ReLU policy is positively homogeneous, even once it 
   CHECK(Actions(*policy, x).view().isApprox(4 * once.view(), 1e-5));
 }
 
+TEST_CASE("the action is zero at the origin by default just where the expert rests there") {
+  struct Biased final : FeedbackExpert {
+    void Act(VectorView /*state*/, VectorSpan action) const override { action.setOnes(); }
+  };
+  const auto anchored = [](const Rig& rig) {
+    return *rig.Make<Policy>("mlp")->config().Find("zero_at_origin")->If<bool>();
+  };
+  Rig rig = DrifterRig({.noise = 1});
+  CHECK(anchored(rig));
+  CHECK_FALSE(anchored(rig.WithExpert(std::make_unique<Biased>())));
+}
+
 TEST_CASE("calibration takes out the units of the data, and copes with a constant column") {
   const auto actions = [](double scale) {
-    const auto policy = DrifterRig({}).Make<Policy>("mlp");
+    const auto policy = DrifterRig({}).Make<Policy>("mlp; zero_at_origin = false");
     Table<> x = RandomRows(50, 2);
     x.span().col(0) = scale * (x.view().col(0).array() + 5);
     x.span().col(1).setConstant(0.1 * scale);

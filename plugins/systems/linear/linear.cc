@@ -93,7 +93,7 @@ class Linear final : public SimpleSystem, public ControlAffine, public LinearQua
 
   Linear(Options& options, const Context& context) : Linear(MakePlant(options, context), options) {}
 
-  void Begin(Random& random, VectorSpan x) const override { random.Normal(x, start_deviation_); }
+  void Begin(Random& random, VectorSpan x) const override { start_.Draw(random, x); }
 
   Outcome Step(VectorView x, VectorView u, Random& random, VectorSpan next) const override {
     double cost = 0;
@@ -121,13 +121,13 @@ class Linear final : public SimpleSystem, public ControlAffine, public LinearQua
         q_(WeightOption(options.q, plant.a.rows(), /*definite=*/false, "system.q")),
         r_(WeightOption(options.r, plant.b.columns(), /*definite=*/true, "system.r")),
         noise_(VectorOption(options.noise, plant.a.rows(), "system.noise")),
-        start_deviation_(options.start_deviation) {}
+        start_(options, plant.a.rows()) {}
 
   Plant plant_;
   Table<> q_;
   Table<> r_;
   std::vector<double> noise_;
-  double start_deviation_;
+  NormalStart start_;
 };
 
 }  // namespace

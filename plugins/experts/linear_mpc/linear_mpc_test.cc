@@ -1,0 +1,47 @@
+#include <algorithm>
+#include <format>
+
+#include "tests/support/rig.h"
+
+namespace myna::testing {
+namespace {
+
+// A cart whose position, speed and force are in units of `unit`.
+std::vector<Trajectory> Drive(const std::string& expert, double input_limit, double unit = 1) {
+  Rig rig;
+  rig.WithSystem(
+      std::format("linear; a = [[1, 0.2], [0, 1]]; b = [0.02, 0.2]; horizon = 40; input_limit = "
+                  "{}; start_deviation = [{}, {}]",
+                  input_limit * unit, unit, 0.1 * unit));
+  return rig.WithExpert(expert).Play(nullptr, 10);
+}
+
+TEST_CASE("where no limit binds, it is the regulator") {
+  CHECK(Drive("linear_mpc; state_limit = 100", 100)[0].actions.view().isApprox(
+      Drive("lqr", 100)[0].actions.view()));
+}
+
+TEST_CASE("it rides its limits without passing them, in any units") {
+  const auto usual = Drive("linear_mpc; state_limit = [inf, 0.4]", 0.5);
+  for (const double unit : {1e-3, 1.0, 1e3}) {
+    double fastest = 0;
+    const auto runs =
+        Drive(std::format("linear_mpc; state_limit = [inf, {}]", 0.4 * unit), 0.5, unit);
+    for (size_t i = 0; i < runs.size(); ++i) {
+      REQUIRE(runs[i].steps() == 40);
+      CHECK(runs[i].actions.view().isApprox(unit * usual[i].actions.view(), 1e-3));
+      fastest = std::max(fastest, runs[i].states.view().col(1).cwiseAbs().maxCoeff() / unit);
+    }
+    CHECK(fastest == doctest::Approx(0.4).epsilon(1e-4));
+  }
+}
+
+TEST_CASE("infeasible starts are refused, unless the limits are soft") {
+  CHECK(Refusal([] { Drive("linear_mpc; state_limit = 0.5", 0.5); }) ==
+        doctest::Contains("The MPC is infeasible from"));
+  for (const Trajectory& run : Drive("linear_mpc; state_limit = 0.5; soft = true", 0.5))
+    CHECK(run.state(40).norm() < 0.05);
+}
+
+}  // namespace
+}  // namespace myna::testing
