@@ -35,6 +35,14 @@ def figure_1(report: Report) -> None:
         report.check(f"{ours:.3g}", ours <= max(2 * theirs, 0.1), "best within twice the expert")
         for ours, theirs in zip(best, expert, strict=True)
     ]
+    anchored = settings({"policy.zero_at_origin": True})
+    file = EXPERIMENTS / "lq/cmile_lyapunov.toml"
+    pinned = [trials([file, *anchored, f"--set=expert.nu={nu}"], SEEDS) for nu in NUS]
+    report.row(
+        "`cmile_lyapunov`, `zero_at_origin = true`",
+        50,
+        *(f"{median(each, 'goal_error'):.3g}" for each in pinned),
+    )
     report.row("`best`", 50, *cells)
     report.row("The expert", "", *(f"{error:.3g}" for error in expert))
     free = errors["cmile", 50][0]
@@ -61,10 +69,10 @@ def tunable(report: Report) -> None:
     )
     for name, arguments in {
         "`dagger`": [*TUNABLE, "--learner=dagger"],
-        "`dagger`, `zero_at_origin = false`": [
+        "`dagger`, `zero_at_origin = true`": [
             *TUNABLE,
             "--learner=dagger",
-            "--set=policy.zero_at_origin=false",
+            "--set=policy.zero_at_origin=true",
         ],
         "`best.toml`": [str(EXPERIMENTS / "tunable_igs/best.toml")],
         "`bc`, `noise = 0.1`": [*TUNABLE, "--learner=bc", "--set=learner.noise=0.1"],

@@ -13,10 +13,14 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["docs/getting-started.md"])
+@pytest.mark.parametrize("page", ["docs/getting-started.md", "docs/stability.md"])
 def test_a_guides_commands_run_in_order(page):
     for name in ("dev", "experiments"):
         Path(name).symlink_to(ROOT / name)
+    for name, text in re.findall(
+        r"as `(\w+\.toml)`\.\s+```toml\n(.*?)```", (ROOT / page).read_text(), re.DOTALL
+    ):
+        Path(name).write_text(text)
     script = "".join(blocks(page, "sh"))
     done = subprocess.run(["bash", "-eo", "pipefail", "-c", script], capture_output=True, text=True)
     assert done.returncode == 0, done.stderr

@@ -11,6 +11,19 @@
 namespace myna::nn {
 namespace {
 
+// An error at the origin matters where the expert's loop spends its time there. Where that loop
+// only creeps toward it, pinning the action measures worse.
+bool SettlesAtOrigin(const Context& context) {
+  constexpr int kSteps = 300;
+  if (context.expert == nullptr || !Model::Fits(context)) return false;
+  const Model model(context, "");
+  if (!model.RestsAtOrigin(*context.expert)) return false;
+  Table<> x(1e-4 * View(model.StartSizes()).transpose());
+  const double half = x.view().norm() / 2;
+  for (int t = 0; t < kSteps; ++t) x = model.Next({.expert = context.expert}, x.view());
+  return x.view().norm() < half;
+}
+
 Shape CheckedShape(const std::vector<int>& hidden, Activation activation,
                    NetworkPolicyOptions& options, const Context& context) {
   const Spaces& spaces = context.RequireSpaces();
@@ -18,10 +31,7 @@ Shape CheckedShape(const std::vector<int>& hidden, Activation activation,
     throw MismatchError(
         std::format("{} needs real-valued actions, but the system's are discrete.", context.label));
   }
-  if (!options.zero_at_origin) {
-    options.zero_at_origin = context.expert != nullptr && Model::Fits(context) &&
-                             Model(context, "").RestsAtOrigin(*context.expert);
-  }
+  if (!options.zero_at_origin) options.zero_at_origin = SettlesAtOrigin(context);
   Shape shape{.widths = {spaces.observation.size()},
               .activation = activation,
               .bias = options.bias,
@@ -79,7 +89,7 @@ void ForEachTensor(const Network& network, std::span<float> parameters, Normaliz
 void NetworkPolicyOptions::Declare(Schema& schema) {
   schema.Add("zero_at_origin", zero_at_origin,
              "Subtract the action at a zero observation, so that it is exactly zero. By default, "
-             "where the expert holds the system at rest there.");
+             "where the expert's loop converges exponentially to rest there.");
   schema.Add("bias", bias,
              "Give each layer a bias. Without them, a zero observation gives a zero action.");
   schema.Add(

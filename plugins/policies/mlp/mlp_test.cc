@@ -21,7 +21,7 @@ TEST_CASE("without biases a ReLU policy is positively homogeneous, even once it 
   CHECK(Actions(*policy, x).view().isApprox(4 * once.view(), 1e-5));
 }
 
-TEST_CASE("the action is zero at the origin by default just where the expert rests there") {
+TEST_CASE("the action is zero at the origin by default just where the expert settles there") {
   struct Biased final : FeedbackExpert {
     void Act(VectorView /*state*/, VectorSpan action) const override { action.setOnes(); }
   };
@@ -31,6 +31,7 @@ TEST_CASE("the action is zero at the origin by default just where the expert res
   Rig rig = DrifterRig({.noise = 1});
   CHECK(anchored(rig));
   CHECK_FALSE(anchored(rig.WithExpert(std::make_unique<Biased>())));
+  CHECK_FALSE(anchored(Rig().WithSystem("tunable_igs").WithExpert("cancel")));
 }
 
 TEST_CASE("calibration takes out the units of the data, and copes with a constant column") {
