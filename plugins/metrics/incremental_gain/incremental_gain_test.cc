@@ -45,9 +45,9 @@ TEST_CASE(
     const double x = i / 1000.0;
     rho = std::max(rho, std::pow(2 * x / (1 + (x * x)), 2) * metric(std::log1p(x * x)) / metric(x));
   }
-  // 0.9294 is the larger norm of the two pieces, rounded up.
+  // 0.9223 is the larger norm of the two pieces, rounded up.
   for (const auto& [system, proved] : {std::pair{"log_map", std::sqrt(2) / (1 - std::sqrt(rho))},
-                                       {"piecewise_linear", 1 / (1 - 0.9294)},
+                                       {"piecewise_linear", 1 / (1 - 0.9223)},
                                        {"gradient_descent", 1 / (1 - 0.9)}}) {
     const Config gains = GainsOf(system);
     CHECK(NumberAt(gains, "exponent") == 1);
