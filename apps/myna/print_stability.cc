@@ -14,6 +14,11 @@ std::string Figure(const Json& json) {
   return json.is_null() ? "none" : std::format("{:.4g}", NumberOf(json));
 }
 
+// Near 1, the last digits decide.
+std::string Radius(const Json& json) {
+  return std::abs(NumberOf(json) - 1) < 1e-3 ? std::format("{:.7f}", NumberOf(json)) : Figure(json);
+}
+
 std::string Percent(const Json& json) {
   return json.is_null() ? "none" : std::format("{:.3g}%", 100 * NumberOf(json));
 }
@@ -21,13 +26,14 @@ std::string Percent(const Json& json) {
 std::string Verdict(const Json& findings) {
   const Json& found = findings.at("learner").at("counterexample");
   if (!findings.at("falsified").get<bool>()) {
-    return "Not falsified: no start was found that ends up away from the policy's equilibrium.\n"
-           "This comes from sampling, so it is evidence and not proof.\n";
+    return "Not falsified: from no start that was tried does the policy end much farther from its\n"
+           "equilibrium than it began. This comes from sampling, so it is evidence and not "
+           "proof.\n";
   }
   const Json& last = found.at("path").back();
   const double growth = NumberOf(found.at("value"));
   return std::format(
-      "Falsified: from a start {} from its equilibrium, the policy {} by step {}.\n",
+      "Falsified: from {} typical starts off its equilibrium, the policy {} by step {}.\n",
       Figure(found.at("path").front().at("distance")),
       std::isinf(growth) ? "diverges" : std::format("is {:.3g} times as far", growth),
       last.at("step").get<int64_t>());
@@ -45,7 +51,7 @@ std::string SideBySide(const Json& findings) {
   };
   add("Falsified", "counterexample", "falsified", Figure);
   add("Worst growth found", "counterexample", "value", Figure);
-  add("Spectral radius at the equilibrium", "spectral_radius", "value", Figure);
+  add("Spectral radius at the equilibrium", "spectral_radius", "value", Radius);
   add("States where the certificate does not decrease", "certificate_decrease", "value", Percent);
   for (const auto& [title, metric] :
        {std::pair{"Psi, measured (a lower bound)", "incremental_gain"},
@@ -56,6 +62,17 @@ std::string SideBySide(const Json& findings) {
     add("  gain from inputs, gamma", metric, "gamma", Figure);
   }
   std::string text = FormatTable(rows, 1);
+  const Json equilibrium =
+      findings.at("learner").at("spectral_radius").value("equilibrium", Json::array());
+  std::string place;
+  for (const Json& value : equilibrium) place += (place.empty() ? "" : ", ") + Figure(value);
+  if (place.find_first_not_of("0, ") != std::string::npos)
+    text += std::format("  The policy's equilibrium is not the origin, but ({}).\n", place);
+  if (findings.at("system_changed").get<bool>()) {
+    text += findings.contains("expert")
+                ? "  The expert was made anew for the changed system, and the policy was not.\n"
+                : "  There is no expert for the changed system.\n";
+  }
   for (const auto& [metric, found] : findings.at("learner").items()) {
     if (found.contains("note"))
       text += std::format("  On {}: {}\n", metric, found.at("note").get<std::string>());
@@ -104,10 +121,13 @@ std::string Rates(const Json& found) {
 
 std::string FormatStability(const Json& findings) {
   std::string text = std::format("{}\n{}\n", Verdict(findings), SideBySide(findings));
-  if (findings.contains("expert")) {
-    const Json& learner = findings.at("learner");
+  if (const Json& learner = findings.at("learner"); learner.contains("discrepancy_bound")) {
     text += std::format("{}\n{}\n", Bounds(learner.at("discrepancy_bound")),
                         Rates(learner.at("sample_complexity")));
+  } else if (findings.contains("expert")) {
+    text +=
+        "The paper's bounds and rates do not apply, because the expert's own loop is not "
+        "stable.\n\n";
   }
   return text + std::format("The worst start is in {}, for --replay.\n",
                             findings.at("counterexample_file").get<std::string>());
@@ -128,7 +148,7 @@ std::string FormatReplay(const Json& findings) {
   }
   TextRows rows{{"step", "policy", findings.contains("expert") ? "expert" : ""}};
   for (const auto& [step, row] : steps) rows.push_back(row);
-  return std::format("{}\nDistance from the equilibrium:\n{}", Verdict(findings),
+  return std::format("{}\nDistance from the equilibrium, in typical starts:\n{}", Verdict(findings),
                      FormatTable(rows, 0));
 }
 

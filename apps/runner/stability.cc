@@ -1,5 +1,6 @@
 #include "apps/runner/stability.h"
 
+#include <cmath>
 #include <utility>
 
 #include "apps/runner/trial.h"
@@ -59,7 +60,9 @@ StabilityReport AnalyzeStability(const std::filesystem::path& policy, Config cha
   }
   Scores scores = Measure(trial, {Config::Named("counterexample"), Config::Named("spectral_radius"),
                                   Config::Named("incremental_gain"), decrease});
-  if (!scores.expert.empty()) {
+  // The bounds and the theorems assume that the expert's loop is incrementally gain stable.
+  if (!scores.expert.empty() && scores.expert["counterexample"]["falsified"] == false &&
+      std::isfinite(NumberOf(scores.expert["incremental_gain"]["gamma"]))) {
     Config::List bounds{Config::Named("discrepancy_bound"), SampleComplexity(trial.trained_with)};
     for (Config& metric : bounds) {
       for (const char* key : {"exponent", "gamma"})
@@ -69,6 +72,10 @@ StabilityReport AnalyzeStability(const std::filesystem::path& policy, Config cha
   }
 
   StabilityReport report{.findings = Findings(scores), .counterexample = trial.task->config()};
+  const Config* trained = trial.trained_with.Find("system");
+  report.findings["system_changed"] =
+      FirstDifference(trained != nullptr ? *trained : Config(), trial.task->system().config())
+          .has_value();
   const std::vector<double> start = report.findings["learner"]["counterexample"]["start"];
   report.counterexample.Set("start", OptionType<std::vector<double>>::Write(start));
   return report;

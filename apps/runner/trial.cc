@@ -37,7 +37,15 @@ Trial LoadTrial(const std::filesystem::path& path, const Config& changes,
   Schema schema;
   options.Declare(schema);
   schema.Read(config, "a saved policy's task");
-  auto task = std::make_unique<Task>(options, registry);
+  std::unique_ptr<Task> task;
+  try {
+    task = std::make_unique<Task>(options, registry);
+  } catch (const MismatchError&) {
+    // A changed system may be beyond the saved expert, and the policy can still be tried on it.
+    if (!options.expert || changes.Find("expert") != nullptr) throw;
+    options.expert.reset();
+    task = std::make_unique<Task>(options, registry);
+  }
   RequireFit(*saved.policy, path, task->system());
   std::unique_ptr<Certificate> certificate;
   if (const Config* trained = saved.trained_with.Find("certificate");

@@ -179,3 +179,13 @@ def test_every_option_at_once_gives_the_same_bits_on_one_thread_and_two(learner)
         as_json(*run, "--threads=2", "--out=b")
     )
     assert Path("a/policy.safetensors").read_bytes() == Path("b/policy.safetensors").read_bytes()
+
+
+def test_a_failed_actuator_is_falsified_and_an_unstable_expert_gets_no_theorems():
+    scalar = sets("system.a=1.2", "system.b=1", "learner.trajectories=20", "learner.steps=2000")
+    myna("run", "--system=linear", "--expert=lqr", "--learner=bc", *scalar, "--out=a")
+    assert "sample_complexity" in as_json("stability", "a")["learner"]
+    dead = as_json("stability", "a", *sets("system.b=0"))
+    assert dead["falsified"] is True
+    assert "expert" not in dead
+    assert "do not apply" in myna("stability", "a", *sets("system.input_limit=0.1")).stdout

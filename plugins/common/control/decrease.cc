@@ -23,7 +23,7 @@ Table<> Separations(const Certificate& certificate, MatrixView states) {
 }
 
 Decrease MeasureDecrease(const Certificate& certificate, MatrixView states, MatrixView next,
-                         double scale) {
+                         VectorView sizes) {
   const Table<> before(Separations(certificate, states).view().rowwise().norm());
   const Table<> after(Separations(certificate, next).view().rowwise().norm());
   if (before.rows() == 0) return {.failing_share = std::nan(""), .worst_ratio = std::nan("")};
@@ -33,9 +33,9 @@ Decrease MeasureDecrease(const Certificate& certificate, MatrixView states, Matr
   double worst = 0;
   for (Eigen::Index i = 0; i < before.rows(); ++i) {
     const Eigen::Index row = certificate.incremental() ? 2 * i : i;
-    const double distance =
-        certificate.incremental() ? (states[row] - states[row + 1]).norm() : states[row].norm();
-    if (distance <= kResolution * scale) continue;
+    const Eigen::VectorXd apart =
+        certificate.incremental() ? Eigen::VectorXd(states[row] - states[row + 1]) : states[row];
+    if (apart.cwiseQuotient(sizes).cwiseAbs().maxCoeff() <= kResolution) continue;
     const double ratio = std::isfinite(after[i][0]) && next[row].allFinite()
                              ? after[i][0] / before[i][0]
                              : std::numeric_limits<double>::infinity();

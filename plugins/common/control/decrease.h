@@ -16,9 +16,9 @@ struct Decrease {
   double worst_ratio;  ///< Of √V after a step to √V before it.
 };
 
-/// `scale` is the norm of a typical start. Pairs closer than 1e-5 of it are left out, since there a
+/// `sizes` are those of a typical start. Pairs closer than 1e-5 of each are left out, since there a
 /// policy's rounding error decides.
 Decrease MeasureDecrease(const Certificate& certificate, MatrixView states, MatrixView next,
-                         double scale);
+                         VectorView sizes);
 
 }  // namespace myna

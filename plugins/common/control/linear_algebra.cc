@@ -87,11 +87,11 @@ std::optional<Table<>> SolveLyapunov(MatrixView a, MatrixView q) {
 Regulator SolveRiccati(MatrixView a, MatrixView b, MatrixView q, MatrixView r) {
   if (auto regulator = TryRiccati(a, b, q, r)) return *std::move(regulator);
   if (TryRiccati(a, b, Matrix::Identity(a.rows(), a.rows()), r)) {
-    throw InputError(
+    throw MismatchError(
         "The cost does not see an unstable mode of system.a, so the cheapest controller "
         "leaves it unstable. Give that state a weight in system.q.");
   }
-  throw InputError(
+  throw MismatchError(
       std::format("(system.a, system.b) is not stabilizable: A has spectral radius {:.4g}, and B "
                   "cannot move one of "
                   "its unstable modes, or moves it too little to compute with.",

@@ -28,7 +28,7 @@ struct Regulator {
 /// Returns the stabilizing solution of the discrete algebraic Riccati equation
 ///   P = AᵀPA − AᵀPB (R + BᵀPB)⁻¹ BᵀPA + Q,
 /// for Q positive semidefinite and R positive definite.
-/// @throws InputError if (A, B) is not stabilizable, or Q does not see an unstable mode.
+/// @throws MismatchError if (A, B) is not stabilizable, or Q does not see an unstable mode.
 Regulator SolveRiccati(MatrixView a, MatrixView b, MatrixView q, MatrixView r);
 
 }  // namespace myna

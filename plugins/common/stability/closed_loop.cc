@@ -23,8 +23,8 @@ bool ClosedLoop::Solve(Table<> x) {
   const auto residual = [&](const Table<>& at) {
     return Table<>((Next(at.view()).view() - at.view()).transpose());
   };
-  double error = residual(x).view().norm();
-  for (int step = 0; step < kSteps && std::isfinite(error) && error > 1e-12 * scale(); ++step) {
+  double error = Length(residual(x).view().col(0));
+  for (int step = 0; step < kSteps && std::isfinite(error) && error > 1e-12; ++step) {
     Table<> slope = JacobianAt(x.view()[0]);
     slope.span().diagonal().array() -= 1;
     if (!slope.view().allFinite()) break;
@@ -32,14 +32,14 @@ bool ClosedLoop::Solve(Table<> x) {
     const double before = error;
     for (int k = 0; k < kHalvings && error == before; ++k) {
       const Table<> tried(x.view() - std::ldexp(1.0, -k) * move.view().transpose());
-      if (const double now = residual(tried).view().norm(); now < error) {
+      if (const double now = Length(residual(tried).view().col(0)); now < error) {
         error = now;
         x = tried;
       }
     }
     if (error == before) break;
   }
-  has_equilibrium_ = error <= 1e-5 * scale();  // What a policy in float can reach.
+  has_equilibrium_ = error <= 1e-5;  // What a policy in float can reach.
   if (has_equilibrium_) equilibrium_.assign(x.values().begin(), x.values().end());
   return has_equilibrium_;
 }
@@ -53,7 +53,7 @@ Table<> ClosedLoop::Displacement(Random& random, double share) const {
   Table<> v(1, size());
   random.Normal(v[0]);
   v[0] = v[0].cwiseProduct(sizes());
-  v[0] *= share * scale() / v[0].norm();
+  v[0] *= share / Length(v[0]);
   return v;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cmath>
 #include <vector>
 
 #include "core/metric.h"
@@ -18,10 +19,17 @@ class ClosedLoop {
   /// Returns ∂F/∂x, by differences wide enough for a policy in float.
   Table<> JacobianAt(VectorView x) const;
 
-  /// The typical size of each coordinate of a start, and the norm of those.
+  /// The typical size of each coordinate of a start.
   VectorView sizes() const { return View(sizes_); }
-  double scale() const { return sizes().norm(); }
-  /// Returns a random vector shaped like `sizes()`, of norm `share · scale()`.
+  /// Returns the length of a difference of states, in typical starts. No choice of units changes
+  /// it.
+  template <class Vector>
+  double Length(const Vector& difference) const {
+    return difference.cwiseQuotient(sizes()).norm() / std::sqrt(size());
+  }
+  /// Returns how far x is from the equilibrium, likewise.
+  double Distance(const VectorView& x) const { return Length(x - equilibrium()); }
+  /// Returns a random vector shaped like `sizes()`, whose Length is `share`.
   Table<> Displacement(Random& random, double share) const;
 
   /// A fixed point of F: the origin if that is one, and otherwise what Newton's method finds from

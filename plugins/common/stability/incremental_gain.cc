@@ -44,7 +44,7 @@ std::vector<Sums> RunPairs(const ClosedLoop& loop, Table<> x, Input input, doubl
     for (int i = 0; i < std::ssize(sums); ++i) {
       if (t > 0 && input != Input::kNone && (input != Input::kImpulse || t == 1)) {
         if (input == Input::kWhite)
-          pushes[i] = loop.Displacement(random, pushes[i].norm() / loop.scale())[0];
+          pushes[i] = loop.Displacement(random, loop.Length(pushes[i]))[0];
         x[2 * i] += pushes[i];
         sums[i].inputs += pushes[i].norm();
       }

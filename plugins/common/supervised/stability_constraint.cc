@@ -91,7 +91,8 @@ void StabilityConstraint::Linearize(const Samples& samples, const Blend& blend) 
   const Table<> fixed = blend.Fixed(samples);
   const Table<> next = model_.Next(samples.states(), labels.view());
   const Table<> centre = Embed(*certificate_, next.view());
-  Table<> offsets = Separations(*certificate_, next.view());
+  const Table<> experts = Separations(*certificate_, next.view());
+  Table<> offsets = experts;
   const std::vector<double> sizes = TypicalSizes(labels.view());
   for (int j = 0; j < m; ++j) {
     // Toward the inside of the limits. The step is large enough for a certificate in float.
@@ -114,6 +115,15 @@ void StabilityConstraint::Linearize(const Samples& samples, const Blend& blend) 
     // NaN, where even the expert's next state is not finite, compares as no violation.
     hinge.offset(i) = offsets[i].cast<float>();
     hinge.allowed(i) = static_cast<float>(certificate_->rate() * before[i].norm());
+    // Where the expert's action is at a limit, asking for more would only push past that limit.
+    for (int row = i * group_; row < (i + 1) * group_; ++row) {
+      const auto label = samples.labels()[row].array();
+      if ((label <= View(limits.low).array().cast<float>() ||
+           label >= View(limits.high).array().cast<float>())
+              .any()) {
+        hinge.allowed(i) = std::max(hinge.allowed(i), static_cast<float>(experts[i].norm()));
+      }
+    }
   }
 }
 
@@ -129,8 +139,12 @@ Figures StabilityConstraint::Measure(const Samples& samples, const Blend& blend,
                                      const Policy& network) const {
   const Decrease decrease =
       MeasureDecrease(*certificate_, samples.states(), NextUnder(samples, blend, network).view(),
-                      View(model_.StartSizes()).norm());
+                      View(model_.StartSizes()));
+  const Table<> experts = model_.Next(samples.states(), Table<>(samples.labels()).view());
   return {{"violation_share", decrease.failing_share},
+          {"expert_violation_share", MeasureDecrease(*certificate_, samples.states(),
+                                                     experts.view(), View(model_.StartSizes()))
+                                         .failing_share},
           {"worst_ratio", decrease.worst_ratio},
           {"multiplier", multiplier_}};
 }

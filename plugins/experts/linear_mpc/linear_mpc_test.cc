@@ -36,6 +36,17 @@ TEST_CASE("it rides its limits without passing them, in any units") {
   }
 }
 
+TEST_CASE("a limit that can be kept is kept, however costly that is") {
+  Rig rig;
+  rig.WithSystem(
+      "linear; a = [[1, 0.1], [0, 1]]; b = [0.005, 0.1]; q = [100, 1]; horizon = 30; "
+      "start_deviation = [30, 0.01]");
+  for (const Trajectory& run :
+       rig.WithExpert("linear_mpc; state_limit = [inf, 0.1]").Play(nullptr, 5)) {
+    CHECK(run.states.view().col(1).cwiseAbs().maxCoeff() < 0.1001);
+  }
+}
+
 TEST_CASE("infeasible starts are refused, unless the limits are soft") {
   CHECK(Refusal([] { Drive("linear_mpc; state_limit = 0.5", 0.5); }) ==
         doctest::Contains("The MPC is infeasible from"));

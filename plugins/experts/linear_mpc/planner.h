@@ -37,11 +37,14 @@ class Planner {
   explicit Planner(const Problem& problem);
   ~Planner();
 
-  /// Writes the plan's first action, and returns s. The action is NaN if the solver fails.
+  /// Writes the plan's first action, and returns s.
   double Plan(VectorView x, VectorSpan action);
 
  private:
   struct Solver;
+
+  /// Returns whether the result meets the limits.
+  bool Solve(const Eigen::VectorXd& low, const Eigen::VectorXd& high, bool may_be_infeasible);
 
   const Problem& problem_;
   std::unique_ptr<Solver> solver_;

@@ -60,7 +60,7 @@ class CertificateDecrease final : public ProbingMetric {
     const Table<> states = States(loop, subject.driver, FirstOf(subject.episodes, kEpisodes),
                                   certificate->incremental());
     const Decrease decrease =
-        MeasureDecrease(*certificate, states.view(), loop.Next(states.view()).view(), loop.scale());
+        MeasureDecrease(*certificate, states.view(), loop.Next(states.view()).view(), loop.sizes());
     Config findings = Config::Entries{{"value", decrease.failing_share},
                                       {"worst_ratio", decrease.worst_ratio},
                                       {"certificate", *certificate->config().Find("name")}};
@@ -126,7 +126,7 @@ class CertificateDecrease final : public ProbingMetric {
       const Table<> after = embed(next.view());
       for (int i = 0; i < 2 * kPairs; i += 2) {
         const double distance = (x[i] - x[i + 1]).norm();
-        if (distance < 1e-4 * loop.scale()) continue;
+        if (loop.Length(x[i] - x[i + 1]) < 1e-4) continue;
         const double fall = (before[i] - before[i + 1]).norm() - (after[i] - after[i + 1]).norm();
         decay = std::min(
             decay, std::isnan(fall) ? 0 : fall / std::min(distance, std::pow(distance, exponent)));

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/plugin.h"
+#include "plugins/common/control/linear_algebra.h"
 #include "plugins/common/stability/closed_loop.h"
 
 namespace myna {
@@ -52,16 +53,20 @@ class Counterexample final : public ProbingMetric {
     Table<> x = start;
     for (int t = 0; t <= 10 * steps && (path.empty() || std::isfinite(path.back()));
          ++t, x = loop.Next(x.view())) {
-      path.push_back((x[0] - loop.equilibrium()).norm());
+      path.push_back(loop.Distance(x.view()[0]));
     }
     const auto peak = [&](int from_tenth) {
       const size_t last = path.size() - 1;
       return *std::max_element(&path[last * from_tenth / 10],
                                &path[last * (from_tenth + 1) / 10] + 1);
     };
-    const double growth = peak(9) / std::max(path[0], kNearest * loop.scale());
-    // With no equilibrium to measure from, only an escape counts.
-    const bool falsified = growth > (loop.has_equilibrium() ? 2 : 1000) && peak(9) >= 0.9 * peak(4);
+    const double growth = peak(9) / std::max(path[0], kNearest);
+    // With no equilibrium to measure from, only an escape counts. With one that the linearisation
+    // finds unstable too, a little growth is enough.
+    double threshold = 1000;
+    if (loop.has_equilibrium())
+      threshold = SpectralRadius(loop.JacobianAt(loop.equilibrium()).view()) > 1 + 1e-9 ? 1.05 : 2;
+    const bool falsified = growth > threshold && peak(9) >= 0.9 * peak(4);
 
     Config::List distances;
     for (size_t t = 0;; t = std::min(std::max<size_t>(2 * t, 1), path.size() - 1)) {
@@ -87,9 +92,8 @@ class Counterexample final : public ProbingMetric {
         if (!x[i].allFinite()) {
           growths[i] = std::max(growths[i], std::numeric_limits<double>::max() / t);
         } else if (10 * t >= 9 * steps) {
-          growths[i] = std::max(growths[i], (x[i] - loop.equilibrium()).norm() /
-                                                std::max((starts[i] - loop.equilibrium()).norm(),
-                                                         kNearest * loop.scale()));
+          growths[i] = std::max(growths[i], loop.Distance(x.view()[i]) /
+                                                std::max(loop.Distance(starts[i]), kNearest));
         }
       }
     }
@@ -110,7 +114,7 @@ class Counterexample final : public ProbingMetric {
   // of the survivors and of the first generation then picks one.
   Table<> Search(const ClosedLoop& loop, const Episodes& episodes, int steps) const {
     Random random = episodes.stream.For(-3);
-    Table<> first = model().Starts(FirstOf(episodes, kStarts));
+    Table<> first = model().Starts({.stream = episodes.stream, .count = kStarts});
     const Table<> middle(first.view().colwise().mean());
     const auto reach = [&](const auto& x) {
       return (x - middle[0]).cwiseQuotient(loop.sizes()).norm();
@@ -127,7 +131,7 @@ class Counterexample final : public ProbingMetric {
     for (int generation = 0; generation < kGenerations; ++generation) {
       pool = Worst(loop, pool, steps / 10, kElite);
       for (Eigen::Index parents = pool.rows(), k = 0; k < kChildren * parents; ++k) {
-        const double share = (pool[k % parents] - loop.equilibrium()).norm() / loop.scale();
+        const double share = loop.Distance(pool.view()[k % parents]);
         Table<> child(pool[k % parents].transpose() +
                       loop.Displacement(random, share * random.Uniform(0.1, 0.7)).view());
         child[0] = middle[0] + std::min(1.0, farthest / reach(child[0])) * (child[0] - middle[0]);

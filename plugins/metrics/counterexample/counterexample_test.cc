@@ -20,6 +20,19 @@ TEST_CASE("even slow growth is falsified, and its start replays to the same grow
       found, Search(system, "zero", "; start = " + InlineToml(*found.Find("start")))));
 }
 
+TEST_CASE("growth is found in a coordinate of tiny units, and where it is very slow") {
+  CHECK(NumberAt(Search("linear; a = [[1.5, 0], [0, 0.5]]; b = [[1e-3, 0], [0, 1]]; input_limit = "
+                        "1; start_deviation = [1e-3, 1e3]"),
+                 "falsified") == 1);
+  CHECK(NumberAt(Search("linear; a = 1.00005; b = 1"), "falsified") == 1);
+  Rig rig;  // The origin is unstable, and the loop settles a thousandth from it.
+  rig.WithSystem(
+      "linear; a = [[0.5, 0], [0, 0.5]]; b = [1e-3, 0]; input_limit = 1; start_deviation = [1e-3, "
+      "1e3]");
+  CHECK(NumberAt(Findings(rig, "counterexample", Feedback(rig, Eigen::RowVector2d(1000, 0)).get()),
+                 "falsified") == 1);
+}
+
 TEST_CASE("a long transient, a rotation and polynomial decay are not") {
   for (const char* system : {"linear; a = [[0.9995, 1], [0, 0.9995]]; b = [1, 1]",
                              "linear; a = [[0, 1], [-1, 0]]; b = [1, 1]", "scalar_igs; p = 5"}) {

@@ -54,7 +54,7 @@ class DiscrepancyBound final : public ProbingMetric {
         {"value", Middle(discrepancy)},
         {"loss", typical_loss},
         {"igs_bound", Middle(igs)},
-        {"igs_bound_holds", (discrepancy <= igs).cast<double>().mean()},
+        {"igs_bound_holds", (discrepancy <= igs && igs.isFinite()).cast<double>().mean()},
         {"gronwall_bound",
          typical_loss > 0 ? (std::isinf(growth) ? kInfinity : series * typical_loss) : 0},
         {"gronwall_growth", growth}};
