@@ -41,7 +41,11 @@ struct Graph {
     std::vector<double> low;
     std::vector<double> high;
   };
-  using Node = std::variant<Affine, Rescale, Activate, WeightedSum, Clip>;
+  /// The index of the first of the largest.
+  struct ArgMax {
+    int input;
+  };
+  using Node = std::variant<Affine, Rescale, Activate, WeightedSum, Clip, ArgMax>;
 
   static constexpr int kObservation = 0;
 

@@ -1,5 +1,7 @@
 #include "core/policy.h"
 
+#include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "core/registry.h"
@@ -10,21 +12,51 @@ namespace myna {
 Policy::Policy(Spaces spaces) : spaces_(std::move(spaces)) {}
 
 Table<float> Policy::EvaluateFloats(Rows<const float> observations) const {
-  Table<> actions(observations.rows(), spaces_.action.size());
+  Table<> actions(observations.rows(), spaces_.action.outputs());
   Evaluate(Table<>(observations).view(), actions.span());
   return Table<float>(actions.view());
 }
 
 void Policy::Act(MatrixView observations, MatrixSpan actions) const {
-  Evaluate(observations, actions);
-  spaces_.action.Clip(actions);
+  if (!spaces_.action.discrete) {
+    Evaluate(observations, actions);
+    spaces_.action.Clip(actions);
+    return;
+  }
+  Table<> logits(observations.rows(), spaces_.action.outputs());
+  Evaluate(observations, logits.span());
+  for (Eigen::Index i = 0; i < logits.rows(); ++i) {
+    const VectorSpan row = logits[i];
+    actions(i, 0) = row.hasNaN() ? std::nan("")
+                                 : static_cast<double>(std::ranges::max_element(row) - row.begin());
+  }
+}
+
+void Policy::Draw(VectorView outputs, Random random, VectorSpan action) const {
+  if (!spaces_.action.discrete) {
+    action = outputs;
+    for (int j = 0; j < std::ssize(deviations()); ++j)
+      action[j] += deviations()[j] * random.Normal();
+    return;
+  }
+  // Each choice in turn replaces the one so far, with its share of the weight so far.
+  const double top = outputs.maxCoeff();
+  double total = 0;
+  action[0] = std::nan("");
+  for (Eigen::Index k = 0; k < outputs.size(); ++k) {
+    const double weight = std::exp(outputs[k] - top);
+    total += weight;
+    if (random.Uniform() * total < weight) action[0] = static_cast<double>(k);
+  }
 }
 
 Graph Policy::ToGraph() const {
   Graph graph;
   const int output = Describe(graph);
   const Space& limits = spaces_.action;
-  if (limits.bounded()) {
+  if (limits.discrete) {
+    graph.Add(Graph::ArgMax{.input = output});
+  } else if (limits.bounded()) {
     graph.Add(Graph::Clip{.input = output, .low = limits.low, .high = limits.high});
   }
   return graph;

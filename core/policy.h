@@ -1,10 +1,12 @@
 #pragma once
 
 #include <memory>
+#include <span>
 
 #include "core/component.h"
 #include "core/graph.h"
 #include "core/matrix.h"
+#include "core/random.h"
 #include "core/space.h"
 
 namespace myna {
@@ -19,12 +21,19 @@ class Policy : public Component {
 
   const Spaces& spaces() const { return spaces_; }
 
-  /// Writes the actions before they are clipped. Mixtures average these.
-  virtual void Evaluate(MatrixView observations, MatrixSpan actions) const = 0;
+  /// Writes the outputs, which mixtures average: real actions before they are clipped, or a logit
+  /// for each discrete one.
+  virtual void Evaluate(MatrixView observations, MatrixSpan outputs) const = 0;
   /// The same, for rows as training stores them.
   Table<float> EvaluateFloats(Rows<const float> observations) const;
-  /// Writes the actions, within their limits.
+  /// Writes the most likely actions, within their limits.
   void Act(MatrixView observations, MatrixSpan actions) const;
+
+  /// Each real action is normal about its output, with this deviation. Empty or zero for no spread.
+  virtual std::span<const float> deviations() const { return {}; }
+  /// Draws an action from the distribution that one row of outputs stands for, and does not clip
+  /// it.
+  void Draw(VectorView outputs, Random random, VectorSpan action) const;
 
   /// Appends what Evaluate computes to `graph`, and returns the number of the resulting value.
   virtual int Describe(Graph& graph) const = 0;

@@ -11,6 +11,7 @@
 #include "core/learner.h"
 #include "core/loader.h"
 #include "core/metric.h"
+#include "core/optimizer.h"
 #include "core/policy.h"
 #include "core/system.h"
 
@@ -38,8 +39,9 @@ void Guard(const Description& plugin, const std::function<void()>& start) {
 }  // namespace
 
 std::span<const Kind> Kinds() {
-  static constexpr std::array kKinds{System::kKind,  Expert::kKind, Policy::kKind,
-                                     Learner::kKind, Metric::kKind, Certificate::kKind};
+  static constexpr std::array kKinds{System::kKind,   Expert::kKind, Policy::kKind,
+                                     Learner::kKind,  Metric::kKind, Certificate::kKind,
+                                     Optimizer::kKind};
   return kKinds;
 }
 

@@ -1,6 +1,7 @@
 #include "core/rollout.h"
 
 #include <algorithm>
+#include <functional>
 #include <span>
 
 #include "core/parallel.h"
@@ -11,7 +12,7 @@ namespace {
 // Enough rows to fill the network kernel's tiles, and few enough to stay in the cache.
 constexpr int kWidestBatch = 32;
 // The system's disturbances take an episode's substreams from 0 up.
-constexpr int kNoiseStream = -1;
+constexpr int kDriverStream = -1;
 
 double EpisodeBytes(const System& system) {
   const Spaces& spaces = system.spaces();
@@ -44,17 +45,47 @@ Trajectory EmptyTrajectory(const System& system, bool labelled) {
   return trajectory;
 }
 
+// Writes the driver's actions. `random` gives a slot's stream for this step.
+void Drive(const Driver& driver, const Batch& batch, MatrixView labels,
+           const std::function<Random(int)>& random, MatrixSpan actions) {
+  const double weight = driver.policy != nullptr ? driver.expert_weight : 1;
+  if (weight == 1) {
+    actions = labels;
+  } else if (driver.sample) {
+    Table<> outputs(batch.size(), driver.policy->spaces().action.outputs());
+    driver.policy->Evaluate(batch.observations(), outputs.span());
+    for (int slot = 0; slot < batch.size(); ++slot)
+      driver.policy->Draw(outputs.view()[slot], random(slot).For(0), actions[slot]);
+    driver.policy->spaces().action.Clip(actions);
+  } else if (weight == 0 || driver.policy->spaces().action.discrete) {
+    driver.policy->Act(batch.observations(), actions);
+  } else {
+    driver.policy->Evaluate(batch.observations(), actions);
+  }
+
+  for (int slot = 0; weight > 0 && weight < 1 && slot < batch.size(); ++slot) {
+    if (!driver.policy->spaces().action.discrete) {
+      actions[slot] = weight * labels[slot] + (1 - weight) * actions[slot];
+    } else if (random(slot).For(1).Uniform() < weight) {
+      actions[slot] = labels[slot];
+    }
+  }
+  Table<> normal(driver.noise != nullptr ? 1 : 0, actions.cols());
+  for (int slot = 0; driver.noise != nullptr && slot < batch.size(); ++slot) {
+    random(slot).Normal(normal[0]);
+    actions[slot] += driver.noise->view().lazyProduct(normal[0]);
+  }
+}
+
 void RunBatch(const System& system, const Driver& driver, const Random& stream, int64_t first,
               std::span<Trajectory> trajectories) {
   const int slots = static_cast<int>(trajectories.size());
   const Space& limits = system.spaces().action;
-  const double weight = driver.policy != nullptr ? driver.expert_weight : 1;
   const std::unique_ptr<Batch> batch = system.Start(slots);
   const std::unique_ptr<Labeler> labeler =
       driver.expert != nullptr ? driver.expert->Start(slots) : nullptr;
   Table<> actions(slots, limits.size());
   Table<> labels(slots, limits.size());
-  Table<> normal(1, limits.size());
 
   const auto observe = [&](int slot) {
     trajectories[slot].observations.Append(batch->observations()[slot]);
@@ -74,17 +105,12 @@ void RunBatch(const System& system, const Driver& driver, const Random& stream, 
       labeler->Label(*batch, labels.span());
       limits.Clip(labels.span());
     }
-    if (weight == 1) {
-      actions.span() = labels.view();
-    } else {
-      driver.policy->Evaluate(batch->observations(), actions.span());
-      if (weight == 0) driver.policy->spaces().action.Clip(actions.span());
-      if (weight > 0) actions.span() = weight * labels.view() + (1 - weight) * actions.view();
-    }
-    for (int slot = 0; driver.noise != nullptr && slot < slots; ++slot) {
-      stream.For(first + slot).For(kNoiseStream).For(batch->steps(slot)).Normal(normal[0]);
-      actions[slot] += driver.noise->view().lazyProduct(normal[0]);
-    }
+    Drive(
+        driver, *batch, labels.view(),
+        [&](int slot) {
+          return stream.For(first + slot).For(kDriverStream).For(batch->steps(slot));
+        },
+        actions.span());
     limits.Clip(actions.span());
     batch->Step(actions.view());
 

@@ -11,12 +11,14 @@
 
 namespace myna {
 
-/// Who acts. With both, the action is  w · expert + (1 − w) · policy,  clipped once. A policy alone
-/// also keeps to its own limits. An expert labels every step, whatever its weight.
+/// Who acts. With both, the action is  w · expert + (1 − w) · policy,  clipped once; or, if it is
+/// discrete, the expert's with probability w. A policy alone also keeps to its own limits. An
+/// expert labels every step, whatever its weight.
 struct Driver {
   const Policy* policy = nullptr;
   const Expert* expert = nullptr;
   double expert_weight = 0;  ///< Taken as 1 if there is no policy.
+  bool sample = false;       ///< Draw the policy's action, and do not take the most likely.
   /// A square matrix S. The action, but not the label, gains S z for a standard normal z.
   const Table<>* noise = nullptr;
 };

@@ -7,17 +7,20 @@ namespace {
 
 class SimpleBatch final : public Batch {
  public:
-  SimpleBatch(const SimpleSystem& system, int slots) : Batch(system, slots), system_(system) {}
+  SimpleBatch(const SimpleSystem& system, int slots)
+      : Batch(system, slots), system_(system), next_(1, system.state_size()) {}
 
   void Place(MatrixView x) {
     mutable_states() = x;
-    mutable_observations() = x;
+    for (int slot = 0; slot < size(); ++slot) Observe(slot);
   }
 
  private:
+  void Observe(int slot) { system_.Observe(states()[slot], mutable_observations()[slot]); }
+
   void Begin(int slot, Random& random) override {
     system_.Begin(random, mutable_states()[slot]);
-    mutable_observations()[slot] = states()[slot];
+    Observe(slot);
   }
 
   void Advance(MatrixView actions) override {
@@ -25,19 +28,26 @@ class SimpleBatch final : public Batch {
       if (!running(slot)) continue;
       Random random = Disturbances(slot);
       const auto [reward, terminated] =
-          system_.Step(observations()[slot], actions[slot], random, mutable_states()[slot]);
-      mutable_observations()[slot] = states()[slot];
+          system_.Step(states()[slot], actions[slot], random, next_[0]);
+      mutable_states()[slot] = next_[0];
+      Observe(slot);
       Report(slot, reward, terminated);
     }
   }
 
   const SimpleSystem& system_;
+  Table<> next_;
 };
 
 }  // namespace
 
 SimpleSystem::SimpleSystem(int state_size, Space actions, int horizon)
-    : System({.spaces = {.observation = Space::Unbounded(state_size), .action = std::move(actions)},
+    : SimpleSystem(state_size,
+                   {.observation = Space::Unbounded(state_size), .action = std::move(actions)},
+                   horizon) {}
+
+SimpleSystem::SimpleSystem(int state_size, Spaces spaces, int horizon)
+    : System({.spaces = std::move(spaces),
               .horizon = horizon,
               .fields = {{.name = "state", .size = state_size}}}) {}
 

@@ -7,8 +7,8 @@
 
 namespace myna {
 
-/// A system given by a pure step function. The policy observes the whole state, which is also the
-/// field "state". The functions are called from several threads at once.
+/// A system given by a pure step function. Its state is the field "state".
+/// The functions are called from several threads at once.
 class SimpleSystem : public System, public SettableState {
  public:
   struct Outcome {
@@ -17,11 +17,15 @@ class SimpleSystem : public System, public SettableState {
   };
 
   SimpleSystem(int state_size, Space actions, int horizon);
+  /// For a system that overrides Observe.
+  SimpleSystem(int state_size, Spaces spaces, int horizon);
 
   /// Draws the first state.
   virtual void Begin(Random& random, VectorSpan x) const = 0;
   /// Writes the state that follows x under action u, which lies within the action limits.
   virtual Outcome Step(VectorView x, VectorView u, Random& random, VectorSpan next) const = 0;
+  /// Writes what the policy sees of x.
+  virtual void Observe(VectorView x, VectorSpan observation) const { observation = x; }
 
   std::unique_ptr<Batch> Start(int slots) const final;
   void Place(Batch& batch, MatrixView x) const final;

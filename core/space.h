@@ -18,6 +18,8 @@ struct Space {
   static Space Discrete(int choices);
 
   int size() const { return static_cast<int>(low.size()); }
+  /// The numbers that a policy gives for it: a logit for each choice, or a mean for each axis.
+  int outputs() const { return discrete ? static_cast<int>(high[0]) + 1 : size(); }
   /// Whether any bound is finite.
   bool bounded() const;
   /// Moves each row to the nearest point within the bounds. NaN stays NaN.

@@ -60,8 +60,10 @@ class System : public Component {
   /// The total size of the fields.
   int state_size() const { return state_size_; }
 
-  /// Whether its rewards mean something, so that `return` is among the default metrics.
+  /// Whether its rewards mean something.
   virtual bool rewarded() const { return true; }
+  /// The metrics to report by default. If it names none, the runner chooses.
+  virtual std::vector<std::string> usual_metrics() const { return {}; }
 
   /// Returns the columns of a field, for the component that `context` is making.
   /// @throws MismatchError, naming both parties, if there is no such field.

@@ -14,7 +14,7 @@ inline namespace v1 {
 /// in the processor's cache.
 struct Tile {
   std::span<const int> rows;  ///< Their indices in the table of observations.
-  Rows<const float> outputs;  ///< The unclipped actions.
+  Rows<const float> outputs;  ///< As Policy::Evaluate gives them.
   Rows<float> gradients;      ///< For the loss to fill: its derivative by each output.
 };
 

@@ -1,5 +1,6 @@
 #include "apps/runner/run.h"
 
+#include <cmath>
 #include <format>
 #include <iostream>
 
@@ -18,7 +19,8 @@ class Display final : public Observer {
  public:
   bool OnProgress(int64_t rounds, double progress, const Figures& figures) override {
     std::string status = rounds == 0 ? "starting" : std::format("round {}", rounds);
-    if (!figures.empty()) status += std::format(", {} {:.4g}", figures[0].first, figures[0].second);
+    if (!figures.empty() && !std::isnan(figures[0].second))
+      status += std::format(", {} {:.4g}", figures[0].first, figures[0].second);
     progress_.Update(progress, status);
     // Once learning is over, what is left is saved or quick to do again, so signals act at once.
     if (progress == 1) interruption_.reset();
@@ -72,10 +74,12 @@ int RunCommand(CommandLine& line) {
   PrintResult(*result, json);
   if (!json) {
     const Json& cost = result->at("cost");
-    std::cout << std::format(
-        "Learned in {:.1f} s from {} expert trajectories, in {} optimizer steps.\n",
-        cost.at("training_seconds").get<double>(), cost.at("expert_trajectories").get<int64_t>(),
-        cost.at("optimizer_steps").get<int64_t>());
+    const std::string data = cost.at("expert_trajectories") != 0
+                                 ? cost.at("expert_trajectories").dump() + " expert trajectories"
+                                 : cost.at("environment_steps").dump() + " steps of experience";
+    std::cout << std::format("Learned in {:.1f} s from {}, in {} optimizer steps.\n",
+                             cost.at("training_seconds").get<double>(), data,
+                             cost.at("optimizer_steps").get<int64_t>());
   }
   (json ? std::cerr : std::cout) << std::format("The run is in {}\n", folder.path().string());
   return 0;

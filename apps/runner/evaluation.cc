@@ -41,6 +41,8 @@ void EvaluationOptions::Declare(Schema& schema) {
   schema.Add("episodes", episodes, "Test episodes.").AtLeast(1);
   schema.Add("every", every, "Also evaluate after each this many rounds, into the log. 0 is never.")
       .AtLeast(0);
+  schema.Add("sample", sample,
+             "Draw the policy's actions in test episodes, and do not take the most likely.");
   schema.Add("metrics", metrics, "By default, those of the usual metrics that fit the experiment.");
 }
 
@@ -55,7 +57,9 @@ Evaluation::Evaluation(const Config& config, const Context& context) : context_(
     if (Has(*metric)) throw given.Error(std::format("names {} a second time.", metric->label()));
     metrics_.push_back(std::move(metric));
   }
-  if (!options_.metrics) {
+  if (!options_.metrics && !system.usual_metrics().empty()) {
+    AddFitting(system.usual_metrics());
+  } else if (!options_.metrics) {
     if (system.rewarded()) AddFitting({"return"});
     AddFitting({"final_deviation", "goal_error", "imitation_loss", "discrepancy"});
   }
@@ -80,8 +84,8 @@ std::unique_ptr<Metric> Evaluation::MakeMetric(const Config& config) const {
   return metric;
 }
 
-void Evaluation::AddFitting(std::initializer_list<const char*> names) {
-  for (const char* name : names) {
+void Evaluation::AddFitting(const std::vector<std::string>& names) {
+  for (const std::string& name : names) {
     try {
       auto metric = MakeMetric(Config::Named(name));
       if (!Has(*metric)) metrics_.push_back(std::move(metric));
@@ -113,7 +117,8 @@ Scores Evaluation::Score(const Policy& policy, const Certificate* certificate) c
     return metric->compares() && dynamic_cast<const EpisodeMetric*>(metric.get()) != nullptr;
   };
   const Driver driver{.policy = &policy,
-                      .expert = std::ranges::any_of(metrics_, needs_labels) ? expert : nullptr};
+                      .expert = std::ranges::any_of(metrics_, needs_labels) ? expert : nullptr,
+                      .sample = options_.sample};
 
   for (const Episodes& block : Blocks(system, episodes)) {
     const auto rollouts = Rollout(system, driver, block);

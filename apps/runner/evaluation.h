@@ -27,6 +27,7 @@ struct Scores {
 struct EvaluationOptions {
   int episodes = 500;
   int every = 0;
+  bool sample = false;
   std::optional<std::vector<Config>> metrics;
 
   void Declare(Schema& schema);
@@ -49,7 +50,7 @@ class Evaluation {
  private:
   std::unique_ptr<Metric> MakeMetric(const Config& config) const;
   /// Adds those of the named metrics that fit, and are not there yet.
-  void AddFitting(std::initializer_list<const char*> names);
+  void AddFitting(const std::vector<std::string>& names);
   bool Has(const Metric& metric) const;
 
   Context context_;

@@ -3,8 +3,21 @@
 #include <stdexcept>
 
 #include "core/metric.h"
+#include "core/optimizer.h"
+#include "core/policy_file.h"
 
 namespace myna::testing {
+
+namespace {
+
+// The one expert that has no defaults.
+std::string PlaysSaved(const Rig& rig) {
+  const std::string file = std::string(std::getenv("TEST_TMPDIR")) + "/expert.safetensors";
+  SavePolicy(file, *rig.Make<Policy>("mlp"), {});
+  return "policy; path = '" + file + "'";
+}
+
+}  // namespace
 
 std::vector<std::string> Every(Kind kind) {
   std::vector<std::string> names = Plugins().Names(kind);
@@ -18,10 +31,13 @@ Rig PartnersOf(Kind kind, const std::string& name) {
     for (const std::string& system : Every(System::kKind)) {
       try {
         Rig rig;
-        rig.WithSystem(system).WithExpert(expert).WithPolicy("mlp; hidden = [8]");
+        rig.WithSystem(system);
+        rig.WithExpert(expert == "policy" ? PlaysSaved(rig) : expert)
+            .WithPolicy("mlp; hidden = [8]");
         if (kind.name == Learner::kKind.name) rig.Make<Learner>(name);
         if (kind.name == Metric::kKind.name) rig.Make<Metric>(name);
         if (kind.name == Certificate::kKind.name) rig.Make<Certificate>(name);
+        if (kind.name == Optimizer::kKind.name) rig.Make<Optimizer>(name);
         return rig;
       } catch (const MismatchError&) {  // NOLINT(bugprone-empty-catch): try the next.
       }

@@ -57,6 +57,24 @@ TEST_CASE("a policy's graph computes its actions") {
   }
 }
 
+TEST_CASE("on discrete actions a policy takes its graph's choice, and draws by the softmax") {
+  const Spaces spaces{Space::Unbounded(7), Space::Discrete(3)};
+  for (const std::string& name : Every(Policy::kKind)) {
+    CAPTURE(name);
+    const auto policy = Plugins().Make<Policy>(Spec(name), {.spaces = &spaces});
+    const Table<> x = RandomRows(50, 7);
+    CHECK(Same(Actions(*policy, x), Interpret(policy->ToGraph(), x)));
+    const std::vector logits{std::log(0.2), std::log(0.5), std::log(0.3)};
+    Eigen::Vector3d shares = Eigen::Vector3d::Zero();
+    for (int i = 0; i < 10000; ++i) {
+      double action = 0;
+      policy->Draw(View(logits), Random(i, "draw"), {&action, 1});
+      shares[static_cast<int>(action)] += 1e-4;
+    }
+    CHECK((shares - Eigen::Vector3d(0.2, 0.5, 0.3)).cwiseAbs().maxCoeff() < 0.02);
+  }
+}
+
 TEST_CASE("a policy acts the same after a trip through its file, and its normaliser stays frozen") {
   const auto file = std::filesystem::path(std::getenv("TEST_TMPDIR")) / "contract.safetensors";
   for (const std::string& name : Every(Policy::kKind)) {

@@ -13,7 +13,9 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text(), re.DOTALL)
 
 
-@pytest.mark.parametrize("page", ["docs/getting-started.md", "docs/stability.md"])
+@pytest.mark.parametrize(
+    "page", ["docs/getting-started.md", "docs/stability.md", "docs/experts.md"]
+)
 def test_a_guides_commands_run_in_order(page):
     for name in ("dev", "experiments"):
         Path(name).symlink_to(ROOT / name)

@@ -123,8 +123,8 @@ def test_the_other_plugins_work_beside_broken_ones(broken):
 
 def test_plugins_never_load_from_the_working_folder(tutorial):
     shutil.copytree(tutorial / "mine/systems", "systems")
-    assert "cart" not in myna("list", "systems", env={"MYNA_PLUGIN_PATH": ":"}).stdout
-    assert "cart" in myna("list", "systems", "--plugin-path=.").stdout
+    assert " cart " not in myna("list", "systems", env={"MYNA_PLUGIN_PATH": ":"}).stdout
+    assert " cart " in myna("list", "systems", "--plugin-path=.").stdout
 
 
 def test_two_plugins_of_one_name_are_an_error_but_one_folder_named_twice_is_not():

@@ -33,6 +33,11 @@ struct Step {
     for (size_t k = 0; k < n.inputs.size(); ++k) y += n.weights[k] * values[n.inputs[k]];
     return y;
   }
+  Vector operator()(const Graph::ArgMax& n) const {
+    Eigen::Index best = 0;
+    values[n.input].maxCoeff(&best);
+    return Vector::Constant(1, static_cast<double>(best));
+  }
   Vector operator()(const Graph::Clip& n) const {
     return values[n.input].max(View(n.low).array()).min(View(n.high).array());
   }

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/metric.h"
+#include "core/settable_state.h"
 #include "core/toml.h"
 #include "core/trainable.h"
 
@@ -70,6 +71,14 @@ std::unique_ptr<Policy> Feedback(const Rig& rig, const Eigen::MatrixXd& gain) {
   auto policy = rig.Make<Policy>("linear; bias = false");
   dynamic_cast<Trainable&>(*policy).SetParameters(Table<float>(gain.transpose()).values());
   return policy;
+}
+
+std::unique_ptr<Batch> StepFrom(const System& system, const std::vector<double>& x, double action) {
+  auto batch = system.Start(1);
+  batch->Reset(0, Random::Silent());
+  dynamic_cast<const SettableState&>(system).Place(*batch, {x.data(), 1, std::ssize(x)});
+  batch->Step({&action, 1, 1});
+  return batch;
 }
 
 std::vector<Figures> Finish(Learner& learner) {

@@ -56,6 +56,9 @@ double NumberAt(const Config& findings, std::string_view key);
 /// Returns the policy u = K x.
 std::unique_ptr<Policy> Feedback(const Rig& rig, const Eigen::MatrixXd& gain);
 
+/// Returns a batch of one slot, after one step from x.
+std::unique_ptr<Batch> StepFrom(const System& system, const std::vector<double>& x, double action);
+
 /// Runs a learner to its end, and returns each round's figures.
 std::vector<Figures> Finish(Learner& learner);
 double Figure(const Figures& figures, std::string_view name);

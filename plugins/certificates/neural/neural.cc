@@ -142,9 +142,7 @@ class Neural final : public Certificate, public LearnedCertificate {
 
  private:
   nn::Shape CheckedShape() const {
-    nn::Shape shape{.widths = {n_}};
-    shape.widths.insert(shape.widths.end(), options_.hidden.begin(), options_.hidden.end());
-    shape.widths.push_back(n_);
+    const nn::Shape shape{.widths = nn::Widths(n_, options_.hidden, n_)};
     RequireMemory(TrainingBytes(shape), "certificate.hidden");
     return shape;
   }

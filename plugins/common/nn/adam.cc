@@ -73,6 +73,18 @@ double CosineDecay(double initial, int64_t step, int64_t total) {
          2;
 }
 
+void LimitNorm(std::span<float> gradient, double limit) {
+  Column<float> g(gradient.data(), std::ssize(gradient));
+  if (const double norm = g.norm(); norm > limit) g *= static_cast<float>(limit / norm);
+}
+
+void RequireFinite(std::span<const float> parameters, std::string_view rate_key) {
+  if (std::ranges::all_of(parameters, [](float p) { return std::isfinite(p); })) return;
+  throw std::runtime_error(
+      "Training diverged: the loss or the policy's parameters are no longer finite. Lower " +
+      std::string(rate_key) + ".");
+}
+
 void Adam::Save(Archive out) const {
   out.PutInteger("steps", steps_);
   out.Put("mean", mean_);

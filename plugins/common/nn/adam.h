@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string_view>
 #include <vector>
 
 #include "core/archive.h"
@@ -33,5 +34,11 @@ class Adam {
 /// Returns a step size that falls from `initial` at step 0 to zero at step `total`, along half a
 /// cosine.
 double CosineDecay(double initial, int64_t step, int64_t total);
+
+/// Scales a gradient down to this norm, if it is longer.
+void LimitNorm(std::span<float> gradient, double limit);
+
+/// @throws std::runtime_error, which says to lower the option `rate_key`, unless all are finite.
+void RequireFinite(std::span<const float> parameters, std::string_view rate_key);
 
 }  // namespace myna::nn

@@ -178,14 +178,15 @@ double Network::Gradient(const Minibatch& batch, const Loss& loss, std::span<flo
   return std::accumulate(losses.begin(), losses.end(), 0.0);
 }
 
-void Initialize(Network& network, Random random) {
+void Initialize(Network& network, Random random, double output_gain) {
   std::vector<float> parameters(network.parameters().size());
   for (int l = 0; l < network.shape().layers(); ++l) {
     Rows<float> weights = network.shape().Weights(l, parameters);
     for (float& weight : std::span(weights.data(), weights.size())) {
       double z = random.Normal();
       while (std::abs(z) > 2) z = random.Normal();
-      weight = static_cast<float>(z / std::sqrt(weights.rows()));
+      weight = static_cast<float>((l + 1 == network.shape().layers() ? output_gain : 1) * z /
+                                  std::sqrt(weights.rows()));
     }
   }
   network.SetParameters(parameters);

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "core/archive.h"
 #include "core/matrix.h"
 #include "core/random.h"
 #include "core/trainable.h"
@@ -43,7 +44,12 @@ class Network {
 /// Returns the memory that a network of this shape takes while it is trained.
 double TrainingBytes(const Shape& shape);
 
-/// Draws each weight from a standard normal cut off at ±2, over √fan-in, and zeroes the biases.
-void Initialize(Network& network, Random random);
+/// Draws each weight from a standard normal cut off at ±2, over √fan-in, and zeroes the biases. The
+/// last layer's are then multiplied by `output_gain`.
+void Initialize(Network& network, Random random, double output_gain = 1);
+
+/// Save and load the parameters and the normaliser.
+void Save(const Network& network, Archive out);
+void Load(const Archive& in, Network& network);
 
 }  // namespace myna::nn

@@ -1,8 +1,7 @@
 #include "plugins/common/nn/network_policy.h"
 
-#include <cmath>
+#include <algorithm>
 #include <format>
-#include <limits>
 #include <utility>
 
 #include "core/memory.h"
@@ -27,66 +26,31 @@ bool SettlesAtOrigin(const Context& context) {
 Shape CheckedShape(const std::vector<int>& hidden, Activation activation,
                    NetworkPolicyOptions& options, const Context& context) {
   const Spaces& spaces = context.RequireSpaces();
-  if (spaces.action.discrete) {
-    throw MismatchError(
-        std::format("{} needs real-valued actions, but the system's are discrete.", context.label));
+  if (spaces.action.discrete && options.zero_at_origin.value_or(false)) {
+    throw InputError(
+        "policy.zero_at_origin needs real-valued actions, but the system's are discrete.");
   }
-  if (!options.zero_at_origin) options.zero_at_origin = SettlesAtOrigin(context);
-  Shape shape{.widths = {spaces.observation.size()},
+  options.output_gain = options.output_gain.value_or(spaces.action.discrete ? 0.01 : 1);
+  if (!options.zero_at_origin)
+    options.zero_at_origin = !spaces.action.discrete && SettlesAtOrigin(context);
+  Shape shape{.widths = Widths(spaces.observation.size(), hidden, spaces.action.outputs()),
               .activation = activation,
               .bias = options.bias,
               .anchored = options.bias && *options.zero_at_origin};
-  shape.widths.insert(shape.widths.end(), hidden.begin(), hidden.end());
-  shape.widths.push_back(spaces.action.size());
   RequireMemory(TrainingBytes(shape),
                 std::format("{} with {} parameters (from policy.hidden and the system's sizes)",
                             context.label, shape.Start(shape.layers())));
   return shape;
 }
 
-// Sets each column's mean, if `centre`, and its spread about that. The spread is (E x⁴ / 3)^¼,
-// which for normal data is the deviation. A regulator's states crowd near the goal, so their
-// deviation is tiny, and dividing by it would push the start of every episode into saturation.
-void Measure(Rows<const float> rows, bool centre, std::vector<float>& mean,
-             std::vector<float>& scale) {
-  const auto count = static_cast<double>(rows.rows());
-  Eigen::RowVectorXd middle = Eigen::RowVectorXd::Zero(rows.cols());
-  Eigen::RowVectorXd fourths = middle;
-  for (Eigen::Index i = 0; centre && i < rows.rows(); ++i) middle += rows.row(i).cast<double>();
-  middle /= count;
-  for (Eigen::Index i = 0; i < rows.rows(); ++i)
-    fourths += (rows.row(i).cast<double>() - middle).cwiseAbs2().cwiseAbs2();
-  for (Eigen::Index j = 0; j < rows.cols(); ++j) {
-    const double spread = std::sqrt(std::sqrt(fourths[j] / (3 * count)));
-    // Dividing a constant column by its rounding noise would make any other value of it huge.
-    const double noise = (std::numeric_limits<float>::epsilon() * std::abs(middle[j])) + 1e-30;
-    mean[j] = static_cast<float>(middle[j]);
-    scale[j] = spread > noise ? static_cast<float>(spread) : 1.0F;
-  }
-}
-
-// Calls `visit(name, values, shape)` for each tensor of the saved form.
-template <class Visitor>
-void ForEachTensor(const Network& network, std::span<float> parameters, Normalizer& normalizer,
-                   const Visitor& visit) {
-  const auto vector = [&](const std::string& name, std::span<float> values) {
-    if (!values.empty()) visit(name, values, {std::ssize(values)});
-  };
-  for (int l = 0; l < network.shape().layers(); ++l) {
-    Rows<float> weights = network.shape().Weights(l, parameters);
-    visit(std::format("layers.{}.weights", l), std::span(weights.data(), weights.size()),
-          {weights.rows(), weights.cols()});
-    vector(std::format("layers.{}.bias", l), network.shape().Bias(l, parameters));
-  }
-  vector("input_mean", normalizer.input_mean);
-  vector("input_scale", normalizer.input_scale);
-  vector("output_mean", normalizer.output_mean);
-  vector("output_scale", normalizer.output_scale);
-}
-
 }  // namespace
 
 void NetworkPolicyOptions::Declare(Schema& schema) {
+  schema
+      .Add("output_gain", output_gain,
+           "Scales the last layer's first weights. By default 1, or 0.01 for discrete actions, so "
+           "that they start equally likely.")
+      .AtLeast(0);
   schema.Add("zero_at_origin", zero_at_origin,
              "Subtract the action at a zero observation, so that it is exactly zero. By default, "
              "where the expert's loop converges exponentially to rest there.");
@@ -101,8 +65,9 @@ NetworkPolicy::NetworkPolicy(const std::vector<int>& hidden, Activation activati
                              NetworkPolicyOptions& options, const Context& context)
     : Policy(context.RequireSpaces()),
       network_(CheckedShape(hidden, activation, options, context)),
+      deviations_(spaces().action.discrete ? 0 : spaces().action.size()),
       calibrated_(!options.normalize) {
-  Initialize(network_, Random(context.seed, "policy"));
+  Initialize(network_, Random(context.seed, "policy"), *options.output_gain);
 }
 
 void NetworkPolicy::Evaluate(MatrixView observations, MatrixSpan actions) const {
@@ -140,8 +105,9 @@ void NetworkPolicy::Calibrate(Rows<const float> observations, Rows<const float> 
   Normalizer normalizer = network_.normalizer();
   // A mean would act as a bias.
   const bool centre = network_.shape().bias;
-  Measure(observations, centre, normalizer.input_mean, normalizer.input_scale);
-  Measure(actions, centre, normalizer.output_mean, normalizer.output_scale);
+  MeasureColumns(observations, centre, normalizer.input_mean, normalizer.input_scale);
+  if (!spaces().action.discrete)
+    MeasureColumns(actions, centre, normalizer.output_mean, normalizer.output_scale);
   network_.SetNormalizer(std::move(normalizer));
 }
 
@@ -155,22 +121,14 @@ double NetworkPolicy::Gradient(const Minibatch& batch, const Loss& loss,
 }
 
 void NetworkPolicy::Save(Archive out) const {
-  std::vector<float> flat = parameters();
-  Normalizer normalizer = network_.normalizer();
-  ForEachTensor(network_, flat, normalizer,
-                [&](const std::string& name, std::span<float> values,
-                    const std::vector<int64_t>& shape) { out.Put<float>(name, values, shape); });
+  nn::Save(network_, out);
+  out.Put("deviations", deviations_);
   out.PutInteger("calibrated", calibrated_ ? 1 : 0);
 }
 
 void NetworkPolicy::Load(const Archive& in) {
-  std::vector<float> flat = parameters();
-  Normalizer normalizer = network_.normalizer();
-  ForEachTensor(network_, flat, normalizer,
-                [&](const std::string& name, std::span<float> values,
-                    const std::vector<int64_t>& shape) { in.Get<float>(name, values, shape); });
-  network_.SetParameters(flat);
-  network_.SetNormalizer(std::move(normalizer));
+  nn::Load(in, network_);
+  in.Get("deviations", deviations_);
   calibrated_ = in.GetInteger("calibrated") != 0;
 }
 

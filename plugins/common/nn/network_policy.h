@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "core/gaussian_head.h"
 #include "core/policy.h"
 #include "core/schema.h"
 #include "core/trainable.h"
@@ -16,18 +17,24 @@ struct NetworkPolicyOptions {
   bool bias = true;
   bool normalize = true;
   std::optional<bool> zero_at_origin;
+  std::optional<double> output_gain;
 
   void Declare(Schema& schema);
 };
 
 /// A policy that is one Network.
-class NetworkPolicy : public Policy, public Trainable {
+class NetworkPolicy : public Policy, public Trainable, public GaussianHead {
  public:
   NetworkPolicy(const std::vector<int>& hidden, Activation activation,
                 NetworkPolicyOptions& options, const Context& context);
 
   void Evaluate(MatrixView observations, MatrixSpan actions) const override;
   int Describe(Graph& graph) const override;
+
+  std::span<const float> deviations() const override { return deviations_; }
+  void SetDeviations(std::vector<float> deviations) override {
+    deviations_ = std::move(deviations);
+  }
 
   void Calibrate(Rows<const float> observations, Rows<const float> actions) override;
   size_t parameter_count() const override { return network_.parameters().size(); }
@@ -40,6 +47,7 @@ class NetworkPolicy : public Policy, public Trainable {
 
  private:
   Network network_;
+  std::vector<float> deviations_;
   bool calibrated_;
 };
 

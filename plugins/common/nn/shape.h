@@ -36,6 +36,8 @@ struct Shape {
   }
 };
 
+std::vector<int> Widths(int inputs, std::vector<int> hidden, int outputs);
+
 /// Puts a network's inputs and outputs on the scale of the data: the layers see
 /// (x − input_mean) / input_scale, and their result y becomes y * output_scale + output_mean.
 struct Normalizer {
@@ -44,5 +46,11 @@ struct Normalizer {
   std::vector<float> output_mean;
   std::vector<float> output_scale;
 };
+
+/// Sets each column's mean, if `centre`, and its spread about that. The spread is (E x⁴ / 3)^¼,
+/// which for normal data is the deviation. A regulator's states crowd near the goal, so their
+/// deviation is tiny, and dividing by it would push the start of every episode into saturation.
+void MeasureColumns(Rows<const float> rows, bool centre, std::vector<float>& mean,
+                    std::vector<float>& scale);
 
 }  // namespace myna::nn

@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "plugins/common/nn/buffer.h"
+#include "plugins/common/nn/softmax.h"
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "plugins/common/supervised/imitation_loss.cc"
@@ -84,6 +85,15 @@ HWY_EXPORT(Subtract);
 HWY_EXPORT(DivideByNorms);
 
 double ImitationLoss::Evaluate(Tile& tile) const {
+  if (samples_.discrete()) {
+    double sum = 0;
+    for (int i = 0; i < std::ssize(tile.rows); ++i) {
+      const int choice = static_cast<int>(targets_(tile.rows[i], 0));
+      sum += nn::Softmax(tile.outputs[i], tile.gradients[i]) - tile.outputs(i, choice);
+      tile.gradients(i, choice) -= 1;
+    }
+    return sum;
+  }
   thread_local nn::Buffer squares;
   thread_local std::vector<float> error;
   squares.resize((tile.rows.size() + 1) * nn::kLanes);

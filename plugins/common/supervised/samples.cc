@@ -8,6 +8,7 @@ namespace myna {
 Samples::Samples(const Spaces& spaces, Layout layout)
     : observation_size_(spaces.observation.size()),
       action_size_(spaces.action.size()),
+      discrete_(spaces.action.discrete),
       layout_(std::move(layout)),
       table_(0, observation_size_ + action_size_ + (gain() ? gain()->size() : 0)),
       states_(0, layout_.state ? layout_.state->size : 0) {}

@@ -27,6 +27,8 @@ class Samples {
   void Reserve(int rows);
   void Clear();
 
+  /// Whether a label is the index of a choice.
+  bool discrete() const { return discrete_; }
   int group() const { return layout_.neighbours ? 2 : 1; }
   int rows() const { return static_cast<int>(table_.rows()); }
   int size() const { return rows() / group(); }
@@ -46,6 +48,7 @@ class Samples {
  private:
   int observation_size_;
   int action_size_;
+  bool discrete_;
   Layout layout_;
   Table<float> table_;
   Table<> states_;

@@ -11,6 +11,14 @@ namespace {
 
 Samples::Layout LayoutFor(const SupervisedOptions& options, const StabilityConstraint* stability,
                           const Context& context) {
+  if (context.spaces->action.discrete &&
+      (options.jacobian_weight > 0 || options.noise > 0 || stability != nullptr ||
+       options.trust_region.form == TrustRegion::Form::kExplicit)) {
+    throw context.Mismatch(*context.system,
+                           "real-valued actions for Jacobian matching, noise, a certificate or an "
+                           "explicit trust region",
+                           "Leave those options out.");
+  }
   Samples::Layout layout{.neighbours = options.jacobian_weight > 0};
   if (options.loss == LossKind::kWeightedNorm)
     layout.gain.emplace(context, R"(Set learner.loss = "norm".)");

@@ -76,12 +76,8 @@ double Trainer::Train(const Samples& samples, Objective& objective, const Stretc
     policy_.SetParameters(parameters);
     if (step >= stretch.to - reported) sum += value;
   }
-  if (!std::isfinite(sum) ||
-      !std::ranges::all_of(parameters, [](float p) { return std::isfinite(p); })) {
-    throw std::runtime_error(
-        "Training diverged: the loss or the policy's parameters are no longer finite. Lower "
-        "learner.learning_rate.");
-  }
+  parameters.push_back(static_cast<float>(sum));
+  nn::RequireFinite(parameters, "learner.learning_rate");
   return sum / static_cast<double>(reported * batch_size * samples.group());
 }
 

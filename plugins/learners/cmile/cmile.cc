@@ -33,6 +33,8 @@ class Cmile final : public InteractiveLearner {
       : InteractiveLearner(options, options.aggregate, context),
         registry_(*context.registry),
         mixture_(registry_.Make<Policy>(MixtureOf(network()), context)) {
+    if (system().spaces().action.discrete)
+      throw context.Mismatch(system(), "real-valued actions to blend", "Choose dagger.");
     context.Require<Ensemble>(*mixture_, "Reinstall Myna's plugins.");
     // A member is held flat and packed, and twice more while it is saved.
     RequireMemory(

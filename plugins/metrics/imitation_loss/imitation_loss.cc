@@ -20,13 +20,16 @@ class ClosedLoopImitationLoss final : public EpisodeMetric {
     }
   };
 
-  ClosedLoopImitationLoss(Options& options, const Context& context) {
+  ClosedLoopImitationLoss(Options& options, const Context& context)
+      : discrete_(context.RequireSpaces().action.discrete) {
     if (options.weighted) gain_.emplace(context, "Set weighted = false.");
   }
 
   bool compares() const override { return true; }
 
   double Score(const Trajectory& rollout, const Trajectory& /*reference*/) const override {
+    if (discrete_)
+      return rollout.actions.view().cwiseNotEqual(rollout.labels.view()).cast<double>().mean();
     Table<> work(2, rollout.actions.columns());
     std::vector<double> g(gain_ ? gain_->size() : 0);
     double sum = 0;
@@ -40,6 +43,7 @@ class ClosedLoopImitationLoss final : public EpisodeMetric {
   }
 
  private:
+  bool discrete_;
   std::optional<InputGain> gain_;
 };
 

@@ -1,0 +1,64 @@
+#include <filesystem>
+#include <format>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "core/expert.h"
+#include "core/plugin.h"
+#include "core/policy_file.h"
+
+namespace myna {
+namespace {
+
+class SavedExpert final : public Expert {
+ public:
+  struct Options {
+    std::optional<std::filesystem::path> path;
+    std::optional<std::string> checksum;
+
+    void Declare(Schema& schema) {
+      schema.Add("path", path, "A policy file, or a run folder that holds one.");
+      schema.Add("checksum", checksum,
+                 "Refuse the file unless its tensors have this CRC-32. A run records it.");
+    }
+  };
+
+  SavedExpert(Options& options, const Context& context) {
+    if (!options.path)
+      throw MismatchError(std::format("{} needs expert.path, the policy to play.", context.label));
+    SavedPolicy saved = LoadPolicy(*options.path, *context.registry);
+    RequireFit(*saved.policy, *options.path, context.RequireSystem());
+    if (options.checksum.value_or(saved.checksum) != saved.checksum) {
+      throw InputError(
+          std::format("expert.checksum is \"{}\", but {} has changed, and now has \"{}\". Set that "
+                      "to use it anyway.",
+                      *options.checksum, options.path->string(), saved.checksum));
+    }
+    options.checksum = saved.checksum;
+    policy_ = std::move(saved.policy);
+  }
+
+  std::unique_ptr<Labeler> Start(int /*slots*/) const override {
+    return std::make_unique<Playing>(*policy_);
+  }
+
+ private:
+  class Playing final : public Labeler {
+   public:
+    explicit Playing(const Policy& policy) : policy_(policy) {}
+    void Label(const Batch& batch, MatrixSpan actions) override {
+      policy_.Act(batch.observations(), actions);
+    }
+
+   private:
+    const Policy& policy_;
+  };
+
+  std::unique_ptr<Policy> policy_;
+};
+
+}  // namespace
+}  // namespace myna
+
+MYNA_PLUGIN(myna::SavedExpert, "policy", "Plays a saved policy's most likely action.")

@@ -1,0 +1,66 @@
+from pathlib import Path
+
+import gymnasium
+import numpy as np
+import pytest
+from safetensors.numpy import load_file
+
+from tests.end_to_end.program import ROOT, as_json, myna, sets, untimed
+
+TASKS = {
+    "mountain_car": "MountainCar-v0",
+    "acrobot": "Acrobot-v1",
+    "cart_pole": "CartPole-v1",
+    "pendulum": "Pendulum-v1",
+}
+
+
+@pytest.mark.parametrize("name", TASKS)
+def test_episodes_match_gymnasiums_step_for_step(name):
+    myna("run", f"--system={name}", "--learner=rl", *sets("learner.rounds=25"), "--out=expert")
+    expert = [f"--system={name}", "--expert=policy", *sets("expert.path=expert")]
+    myna(
+        "run",
+        *expert,
+        "--learner=bc",
+        *sets("learner.trajectories=1", "learner.steps=1"),
+        "--out=a",
+    )
+    rows = load_file("a/checkpoint.safetensors")["learner.samples.rows"].astype(float)
+
+    env = gymnasium.make(TASKS[name])
+    env.reset(seed=0)
+    for t, (*seen, action) in enumerate(rows):
+        pairs = {"acrobot": 2, "pendulum": 1}.get(name, 0)
+        angles = [np.arctan2(seen[2 * k + 1], seen[2 * k]) for k in range(pairs)]
+        env.unwrapped.state = np.array([*angles, *seen[2 * pairs :]])
+        after, _, terminated, truncated, _ = env.step(
+            [action] if name == "pendulum" else int(action)
+        )
+        assert (terminated or truncated) == (t + 1 == len(rows))
+        if t + 1 < len(rows):
+            np.testing.assert_allclose(rows[t + 1, :-1], after, atol=2e-5)
+
+
+def mean_return(result, whose="metrics"):
+    return result[whose]["return"]["mean"]
+
+
+@pytest.mark.parametrize("learner", ["bc", "dagger"])
+def test_a_ppo_expert_on_discrete_actions_is_imitated(learner):
+    assert mean_return(as_json("run", ROOT / "experiments/ppo/acrobot.toml", "--out=expert")) > -90
+    expert = ["--system=acrobot", "--expert=policy", *sets("expert.path=expert")]
+    result = as_json("run", *expert, f"--learner={learner}", *sets("learner.trajectories=50"))
+    assert mean_return(result) > mean_return(result, "expert_metrics") - 8
+    assert result["metrics"]["imitation_loss"]["median"] < 0.1
+    assert "Choose dagger" in myna("run", *expert, "--learner=cmile", status=2).stderr
+
+
+@pytest.mark.parametrize("name", ["cart_pole", "pendulum"])
+def test_ppo_gives_the_same_bits_on_one_thread_and_two_and_can_be_sampled(name):
+    run = ["run", f"--system={name}", "--learner=rl", *sets("learner.rounds=3")]
+    result = as_json(*run, "--threads=1", "--out=a")
+    assert untimed(as_json(*run, "--threads=2", "--out=b")) == untimed(result)
+    assert Path("a/policy.safetensors").read_bytes() == Path("b/policy.safetensors").read_bytes()
+    assert mean_return(as_json("eval", "a")) == mean_return(result)
+    assert mean_return(as_json("eval", "a", *sets("evaluation.sample=true"))) != mean_return(result)
