@@ -2,6 +2,8 @@
 
 #include <format>
 
+#include "core/demonstrations.h"
+
 namespace myna {
 namespace {
 
@@ -28,6 +30,17 @@ const System& Context::RequireSystem() const {
 
 const Expert& Context::RequireExpert() const {
   return Present(expert, label, "an expert that it can query", "expert");
+}
+
+Demonstrations& Context::RequireDemonstrations() const {
+  if (demonstrations == nullptr) {
+    throw MismatchError(
+        std::format("{} needs demonstrations, but the experiment has none. Name an expert, and set "
+                    "demonstrations.episodes to have it record them.",
+                    label));
+  }
+  demonstrations->Claim();
+  return *demonstrations;
 }
 
 Policy& Context::RequirePolicy() const { return Present(policy, label, "a policy", "policy"); }

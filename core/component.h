@@ -9,6 +9,7 @@
 
 namespace myna {
 
+class Demonstrations;
 class Expert;
 class Policy;
 class Registry;
@@ -54,6 +55,7 @@ struct Context {
   const Spaces* spaces = nullptr;
   const System* system = nullptr;
   const Expert* expert = nullptr;
+  Demonstrations* demonstrations = nullptr;
   Policy* policy = nullptr;  ///< The policy that a learner starts from and trains.
   std::string label{};       ///< Of the component being made.
 
@@ -61,6 +63,7 @@ struct Context {
   const Spaces& RequireSpaces() const;
   const System& RequireSystem() const;
   const Expert& RequireExpert() const;
+  Demonstrations& RequireDemonstrations() const;
   Policy& RequirePolicy() const;
 
   /// Returns a capability: a small interface that only some components inherit. It is found by its

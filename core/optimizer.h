@@ -19,6 +19,7 @@ struct Experience {
   Table<float> next_observations;
   std::vector<double> rewards;  ///< The system's own.
   std::vector<Ending> endings;
+  std::vector<int> ages;        ///< The steps of the episode so far, this one included.
   std::vector<double> returns;  ///< Of the whole episodes that ended here.
 
   int size() const { return static_cast<int>(rewards.size()); }
@@ -32,9 +33,10 @@ class Optimizer : public Component {
 
   /// Runs the policy, drawing its actions. The result is valid until the next call.
   virtual const Experience& Collect() = 0;
-  /// Improves the policy on what was last collected. `rewards` has one for each row, best of
-  /// order 1. `progress` runs from 0 toward 1 over the whole run, for schedules.
-  virtual Figures Improve(std::span<const double> rewards, double progress) = 0;
+  /// Improves the policy on what was last collected. `rewards` has one for each row, best of order
+  /// 1, and `absorbing` is that of every step after a termination. `progress` runs from 0 toward 1
+  /// over the whole run, for schedules.
+  virtual Figures Improve(std::span<const double> rewards, double absorbing, double progress) = 0;
   virtual Cost cost() const = 0;
 };
 

@@ -13,6 +13,7 @@
 #include "core/metric.h"
 #include "core/optimizer.h"
 #include "core/policy.h"
+#include "core/reward.h"
 #include "core/system.h"
 
 namespace myna {
@@ -39,9 +40,9 @@ void Guard(const Description& plugin, const std::function<void()>& start) {
 }  // namespace
 
 std::span<const Kind> Kinds() {
-  static constexpr std::array kKinds{System::kKind,   Expert::kKind, Policy::kKind,
-                                     Learner::kKind,  Metric::kKind, Certificate::kKind,
-                                     Optimizer::kKind};
+  static constexpr std::array kKinds{System::kKind,    Expert::kKind, Policy::kKind,
+                                     Learner::kKind,   Metric::kKind, Certificate::kKind,
+                                     Optimizer::kKind, Reward::kKind};
   return kKinds;
 }
 

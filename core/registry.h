@@ -50,6 +50,17 @@ class Registry {
         static_cast<Interface*>(Make(Interface::kKind, config, std::move(context)).release()));
   }
 
+  /// Makes a component that is an option of another, and resolves that option in place. It is
+  /// called `name` unless the option says otherwise.
+  template <class Interface>
+  std::unique_ptr<Interface> MakeNested(Config& option, std::string name,
+                                        const Context& context) const {
+    if (option.Find("name") == nullptr) option.Set("name", std::move(name));
+    auto component = Make<Interface>(option, context);
+    option = component->config();
+    return component;
+  }
+
  private:
   std::unique_ptr<Component> Make(Kind kind, const Config& config, Context context) const;
   std::multimap<std::string, std::filesystem::path> Files(Kind kind) const;

@@ -14,13 +14,6 @@ constexpr int kWidestBatch = 32;
 // The system's disturbances take an episode's substreams from 0 up.
 constexpr int kDriverStream = -1;
 
-double EpisodeBytes(const System& system) {
-  const Spaces& spaces = system.spaces();
-  const double columns =
-      1.0 + spaces.observation.size() + system.state_size() + (2.0 * spaces.action.size());
-  return sizeof(double) * columns * (system.horizon() + 1.0);
-}
-
 int BlockSize(const System& system) {
   constexpr double kBytesPerThread = 64e6;
   return Threads() * static_cast<int>(std::clamp<double>(kBytesPerThread / EpisodeBytes(system), 1,
@@ -155,6 +148,13 @@ std::vector<Episodes> Blocks(const System& system, const Episodes& episodes) {
                       .count = static_cast<int>(std::min(size, episodes.count - done))});
   }
   return blocks;
+}
+
+double EpisodeBytes(const System& system) {
+  const Spaces& spaces = system.spaces();
+  const double columns =
+      1.0 + spaces.observation.size() + system.state_size() + (2.0 * spaces.action.size());
+  return sizeof(double) * columns * (system.horizon() + 1.0);
 }
 
 double BlockBytes(const System& system) {

@@ -38,7 +38,8 @@ std::vector<Trajectory> Rollout(const System& system, const Driver& driver,
 /// need each trajectory only briefly.
 std::vector<Episodes> Blocks(const System& system, const Episodes& episodes);
 
-/// Returns the most memory that the trajectories of one such block take.
+/// Return the most memory that one trajectory takes, and those of one such block.
+double EpisodeBytes(const System& system);
 double BlockBytes(const System& system);
 
 }  // namespace myna

@@ -4,10 +4,16 @@ import argparse
 import sys
 from pathlib import Path
 
-from tests.bench import defaults, speed, stability, tables
+from tests.bench import defaults, gail, speed, stability, tables
 from tests.bench.harness import Report
 
-SUITES = {"speed": speed, "defaults": defaults, "tables": tables, "stability": stability}
+SUITES = {
+    "speed": speed,
+    "defaults": defaults,
+    "tables": tables,
+    "stability": stability,
+    "gail": gail,
+}
 
 
 def main() -> int:

@@ -48,7 +48,10 @@ def mean_return(result, whose="metrics"):
 
 @pytest.mark.parametrize("learner", ["bc", "dagger"])
 def test_a_ppo_expert_on_discrete_actions_is_imitated(learner):
-    assert mean_return(as_json("run", ROOT / "experiments/ppo/acrobot.toml", "--out=expert")) > -90
+    assert (
+        mean_return(as_json("run", ROOT / "experiments/gail/acrobot_ppo.toml", "--out=expert"))
+        > -90
+    )
     expert = ["--system=acrobot", "--expert=policy", *sets("expert.path=expert")]
     result = as_json("run", *expert, f"--learner={learner}", *sets("learner.trajectories=50"))
     assert mean_return(result) > mean_return(result, "expert_metrics") - 8
@@ -64,3 +67,11 @@ def test_ppo_gives_the_same_bits_on_one_thread_and_two_and_can_be_sampled(name):
     assert Path("a/policy.safetensors").read_bytes() == Path("b/policy.safetensors").read_bytes()
     assert mean_return(as_json("eval", "a")) == mean_return(result)
     assert mean_return(as_json("eval", "a", *sets("evaluation.sample=true"))) != mean_return(result)
+
+
+def test_gail_on_its_defaults_learns_from_four_demonstrations():
+    myna("run", ROOT / "experiments/gail/acrobot_ppo.toml", "--out=expert")
+    shown = ["--expert=policy", *sets("expert.path=expert", "demonstrations.episodes=4")]
+    result = as_json("run", "--system=acrobot", *shown, "--learner=gail")
+    assert mean_return(result) > mean_return(result, "expert_metrics") - 20  # At random it is -500.
+    assert result["cost"]["expert_trajectories"] == 4

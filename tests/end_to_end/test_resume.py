@@ -19,6 +19,10 @@ from tests.end_to_end.program import (
 
 
 def longer(learner):
+    if learner in ("gail", "rl"):
+        shown = ["--expert=zero", *sets("demonstrations.episodes=3")] if learner == "gail" else []
+        sizes = sets("learner.rounds=30", "learner.optimizer.steps=32")
+        return ["run", "--system=pendulum", f"--learner={learner}", *shown, *sizes]
     steps = {"bc": ["learner.steps=60000", "learner.holdout=0.1", "learner.patience=99"]}
     budget = steps.get(learner, ["learner.steps=1500", "learner.final_steps=1500"])
     return [*small(learner), *sets("learner.trajectories=40", "learner.rounds=40", *budget)]
@@ -44,6 +48,8 @@ def start_and_wait(arguments, rounds):
         ("bc", []),
         ("dagger", []),
         ("cmile", []),
+        ("rl", []),
+        ("gail", ["learner.reward=neural"]),
         ("bc", EVERYTHING),
         ("bc", ["learner.certificate=neural"]),
         ("cmile", [*EVERYTHING, "learner.trust_region=explicit", "learner.steps=300"]),

@@ -42,6 +42,20 @@ Rig& Rig::WithExpert(std::unique_ptr<Expert> expert) {
   return *this;
 }
 
+Rig& Rig::WithDemonstrations(int episodes) {
+  struct Played final : Demonstrations {
+    void Claim() override {}
+    const std::vector<Trajectory>& episodes() override { return played; }
+    std::vector<Trajectory> played;
+  };
+  auto demonstrations = std::make_unique<Played>();
+  demonstrations->played = Rollout(*system_, {.expert = context.expert},
+                                   {.stream = Random(context.seed, "shown"), .count = episodes});
+  demonstrations_ = std::move(demonstrations);
+  context.demonstrations = demonstrations_.get();
+  return *this;
+}
+
 Rig& Rig::WithPolicy(std::string_view spec) {
   policy_ = Make<Policy>(spec);
   context.policy = policy_.get();

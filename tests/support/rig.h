@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "core/demonstrations.h"
 #include "core/learner.h"
 #include "core/registry.h"
 #include "core/rollout.h"
@@ -30,6 +31,8 @@ class Rig {
   Rig& WithSystem(std::unique_ptr<System> system);
   Rig& WithExpert(std::string_view spec);
   Rig& WithExpert(std::unique_ptr<Expert> expert);
+  /// Has the expert play them.
+  Rig& WithDemonstrations(int episodes);
   Rig& WithPolicy(std::string_view spec);
 
   template <class Interface>
@@ -45,6 +48,7 @@ class Rig {
  private:
   std::unique_ptr<System> system_;
   std::unique_ptr<Expert> expert_;
+  std::unique_ptr<Demonstrations> demonstrations_;
   std::unique_ptr<Policy> policy_;
 };
 

@@ -125,6 +125,16 @@ void Network::Forward(MatrixView inputs, MatrixSpan outputs) const {
   }
 }
 
+void Network::ForwardFloats(Rows<const float> inputs, Rows<float> outputs) const {
+  const FlushDenormals flush;
+  Passes passes(data_->packed, BestKernels(), /*pairs=*/false);
+  for (Eigen::Index first = 0; first < inputs.rows(); first += kTileRows) {
+    const int count = static_cast<int>(std::min<Eigen::Index>(kTileRows, inputs.rows() - first));
+    outputs.middleRows(first, count) =
+        AsRows(passes.Forward(inputs[first].data(), inputs.outerStride(), nullptr, count));
+  }
+}
+
 double Network::Gradient(const Minibatch& batch, const Loss& loss, std::span<float> gradient) {
   Data& data = *data_;
   const Kernels& kernels = BestKernels();

@@ -33,6 +33,7 @@ class Network {
 
   /// Thread-safe. A row's result never depends on the other rows.
   void Forward(MatrixView inputs, MatrixSpan outputs) const;
+  void ForwardFloats(Rows<const float> inputs, Rows<float> outputs) const;
   /// As Trainable::Gradient.
   double Gradient(const Minibatch& batch, const Loss& loss, std::span<float> gradient);
 

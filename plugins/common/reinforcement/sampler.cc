@@ -38,6 +38,7 @@ Sampler::Sampler(int slots, int steps_per_slot, const Context& context)
                  .next_observations = {size, spaces.observation.size()},
                  .rewards = std::vector<double>(size),
                  .endings = std::vector<Ending>(size),
+                 .ages = std::vector<int>(size),
                  .returns = {}};
 }
 
@@ -105,6 +106,7 @@ void Sampler::Run(const Policy& policy, Group& group, std::vector<double>& total
       e.next_observations[row_of(i)] = batch.observations()[i].cast<float>();
       e.rewards[row_of(i)] = batch.reward(i);
       e.endings[row_of(i)] = cut ? Ending::kTruncated : batch.ending(i);
+      e.ages[row_of(i)] = batch.steps(i);
       slot.total += batch.reward(i);
       slot.applied.Append(actions.view()[i]);
       if (e.endings[row_of(i)] == Ending::kRunning) continue;

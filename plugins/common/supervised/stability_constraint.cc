@@ -29,11 +29,10 @@ void StabilityConstraint::Options::Declare(Schema& schema) {
 StabilityConstraint::StabilityConstraint(Options& options, const Context& context)
     : method_(options.method),
       model_(context, "Leave out learner.certificate."),
-      certificate_(context.registry->Make<Certificate>(*options.certificate, context)),
+      certificate_(
+          context.registry->MakeNested<Certificate>(*options.certificate, "quadratic", context)),
       learned_(dynamic_cast<LearnedCertificate*>(certificate_.get())),
-      multiplier_(options.penalty) {
-  options.certificate = certificate_->config();
-}
+      multiplier_(options.penalty) {}
 
 double StabilityConstraint::BytesPerSample() const {
   const double vectors = (2.0 * model_.system().spaces().action.size()) + 1;

@@ -27,9 +27,7 @@ class Reinforcement final : public Learner {
       throw context.Mismatch(*context.system, "a reward",
                              "Imitate an expert with bc, dagger or cmile.");
     }
-    if (options.optimizer.Find("name") == nullptr) options.optimizer.Merge(Config::Named("ppo"));
-    optimizer_ = context.registry->Make<Optimizer>(options.optimizer, context);
-    options.optimizer = optimizer_->config();
+    optimizer_ = context.registry->MakeNested<Optimizer>(options.optimizer, "ppo", context);
   }
 
   Figures Iterate() override {
@@ -39,7 +37,7 @@ class Reinforcement final : public Learner {
     const Table<> rewards(View(experience.rewards) / (unit_ > 0 ? unit_ : 1));
     Figures figures{
         {"return", experience.returns.empty() ? std::nan("") : View(experience.returns).mean()}};
-    std::ranges::copy(optimizer_->Improve(rewards.values(), progress()),
+    std::ranges::copy(optimizer_->Improve(rewards.values(), /*absorbing=*/0, progress()),
                       std::back_inserter(figures));
     ++round_;
     return figures;

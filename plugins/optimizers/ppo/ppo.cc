@@ -83,13 +83,15 @@ class Ppo final : public Optimizer {
     return *(experience_ = &sampler_.Collect(policy_));
   }
 
-  Figures Improve(std::span<const double> rewards, double progress) override {
+  Figures Improve(std::span<const double> rewards, double absorbing, double progress) override {
     const Experience& e = *experience_;
     // Values then stay within about ±5, whatever the discount.
-    const Table<> scaled(5 * (1 - options_.discount) * View(rewards));
+    const double unit = 5 * (1 - options_.discount);
+    const Table<> scaled(unit * View(rewards));
     const auto [values, next_values] = critic_.Values(e);
     const std::vector<double> advantages =
-        Advantages(e, scaled.values(), values, next_values, options_.discount, options_.lambda);
+        Advantages(e, scaled.values(), values, next_values, unit * absorbing, options_.discount,
+                   options_.lambda);
     const Table<float> targets(View(advantages) + View(values));
 
     // The two networks share nothing, so each can have a core.

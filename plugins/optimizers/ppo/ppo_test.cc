@@ -14,7 +14,7 @@ TEST_CASE("it maximises the reward that it is handed, and narrows its spread as 
     const Experience& e = ppo->Collect();
     const Table<> rewards(
         -(e.actions.view().rowwise() - Eigen::RowVector2f(1, -0.5)).rowwise().squaredNorm());
-    ppo->Improve(rewards.values(), 1.0 * round / kRounds);
+    ppo->Improve(rewards.values(), 0, 1.0 * round / kRounds);
   }
   const Table<> action = Actions(*rig.context.policy, RandomRows(1, 2));
   CHECK((action[0] - Eigen::Vector2d(1, -0.5)).norm() < 0.05);

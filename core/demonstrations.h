@@ -1,0 +1,20 @@
+#pragma once
+
+#include <vector>
+
+#include "core/trajectory.h"
+
+namespace myna {
+
+/// Episodes to imitate. They are fetched when first asked for, and are the same every time.
+class Demonstrations {
+ public:
+  virtual ~Demonstrations() = default;
+
+  /// A learner's constructor calls this, so that demonstrations that nothing uses can be refused.
+  virtual void Claim() = 0;
+  /// Their `actions` are the demonstrator's.
+  virtual const std::vector<Trajectory>& episodes() = 0;
+};
+
+}  // namespace myna

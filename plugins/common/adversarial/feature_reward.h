@@ -1,0 +1,58 @@
+#pragma once
+
+#include <vector>
+
+#include "core/reward.h"
+#include "plugins/common/adversarial/encoder.h"
+#include "plugins/common/adversarial/linear_head.h"
+#include "plugins/common/nn/network.h"
+
+namespace myna {
+
+/// A reward θ · A (g(x) − ḡ) on frozen random features g(x) = σ(network(x)), where ḡ is the
+/// expert's mean. A whitens by the expert's covariance and scales the expert's features to mean
+/// square 1, so the directions in which the expert varies little are not drowned by the others.
+class FeatureReward : public Reward {
+ public:
+  struct Options : Encoder::Options {
+    double ridge = 1e-3;
+
+    void Declare(Schema& schema) {
+      Encoder::Options::Declare(schema);
+      schema
+          .Add("ridge", ridge,
+               "Added to the features' covariance before whitening, as a share of its trace. A "
+               "large one whitens little.")
+          .Above(0);
+    }
+  };
+
+  void Prepare(const Visits& expert) final;
+  Response Ascend(const Visits& learner, const Ascent& ascent) final;
+  void Save(Archive out) const final { head_.Save(std::move(out)); }
+  void Load(const Archive& in) final { head_.Load(in); }
+
+ protected:
+  /// The network has ReLU layers of the given widths, of which the last is left linear.
+  FeatureReward(const Options& options, const std::vector<int>& widths, const Context& context);
+
+  nn::Network& network() { return network_; }
+  /// Applies σ in place. Called from several threads at once.
+  virtual void Activate(std::span<float> values) const = 0;
+
+ private:
+  /// Fills features_, and returns their mean.
+  std::vector<double> Compute(const Table<float>& inputs);
+
+  double ridge_;
+  Random random_;
+  Encoder encoder_;
+  nn::Network network_;
+  LinearHead head_;
+  Table<float> features_;
+  std::vector<double> centre_;
+  Table<> whitening_;
+  double expert_absorbed_ = 0;
+};
+
+}  // namespace myna

@@ -1,0 +1,72 @@
+#include <cmath>
+
+#include "core/simple_system.h"
+#include "tests/support/drifter.h"
+
+namespace myna::testing {
+namespace {
+
+// Pumps energy into the car up to a level short of the goal, and holds it there.
+class Swinger final : public FeedbackExpert {
+ public:
+  void Act(VectorView x, VectorSpan action) const override {
+    const bool enough = (x[1] * x[1] / 2) + (0.0025 / 3 * std::sin(3 * x[0])) > 2e-4;
+    action[0] = enough ? 1 : (x[1] > 0 ? 2 : 0);
+  }
+};
+
+TEST_CASE("from a demonstrator that swings for ever, it does not reach the goal") {
+  Rig rig;
+  rig.WithSystem("mountain_car")
+      .WithExpert(std::make_unique<Swinger>())
+      .WithDemonstrations(20)
+      .WithPolicy("mlp");
+  const auto learner = rig.Make<Learner>("gail");
+  Finish(*learner);
+  for (const Trajectory& run : rig.Play(&learner->policy(), 20)) {
+    CHECK(run.ending == Ending::kTruncated);
+    CHECK(run.states.view().col(1).maxCoeff() > 0.03);  // It does swing.
+  }
+}
+
+TEST_CASE("from one that always pushes left, it drops the pole") {
+  Rig rig;
+  const auto learner = rig.WithSystem("cart_pole")
+                           .WithExpert("zero")
+                           .WithDemonstrations(20)
+                           .WithPolicy("mlp")
+                           .Make<Learner>("gail; rounds = 20");
+  Finish(*learner);
+  for (const Trajectory& run : rig.Play(&learner->policy(), 20)) CHECK(run.steps() < 15);
+}
+
+TEST_CASE("the system's own reward changes no bit") {
+  struct Paid final : SimpleSystem {
+    explicit Paid(double pay) : SimpleSystem(2, Space::Unbounded(2), 10), pay(pay) {}
+    void Begin(Random& random, VectorSpan x) const override { random.Normal(x); }
+    Outcome Step(VectorView x, VectorView u, Random& /*random*/, VectorSpan next) const override {
+      next = x + u;
+      return {.reward = pay * x[0], .terminated = next.norm() > 3};
+    }
+    double pay;
+  };
+  const auto learn = [](double pay) {
+    Rig rig;
+    rig.WithSystem(std::make_unique<Paid>(pay))
+        .WithExpert(std::make_unique<Damper>())
+        .WithDemonstrations(5)
+        .WithPolicy("mlp");
+    const auto learner = rig.Make<Learner>("gail; rounds = 2");
+    Finish(*learner);
+    return Actions(learner->policy(), RandomRows(4, 2));
+  };
+  CHECK(Same(learn(1), learn(-7)));
+}
+
+TEST_CASE("without demonstrations it says how to get them") {
+  CHECK(Refusal([] { DrifterRig({}).WithPolicy("mlp").Make<Learner>("gail"); }) ==
+        doctest::Contains("demonstrations.episodes"));
+}
+
+}  // namespace
+}  // namespace myna::testing

@@ -1,0 +1,66 @@
+#include "core/reward.h"
+
+#include "core/parallel.h"
+#include "tests/contract/partners.h"
+
+namespace myna::testing {
+namespace {
+
+struct Duel {
+  explicit Duel(const std::string& spec)
+      : reward(Plugins().Make<Reward>(Spec(spec), {.spaces = &spaces})) {
+    reward->Prepare({.observations = observations.view(),
+                     .actions = Table<float>(1500, 1).view(),
+                     .absorbed = 0.5});
+  }
+
+  // The learner sees what the expert did, but takes the other action in its first rows.
+  Reward::Response Against(int other_actions, double absorbed) const {
+    Table<float> actions(1500, 1);
+    actions.span().topRows(other_actions).setOnes();
+    return reward->Ascend(
+        {.observations = observations.view(), .actions = actions.view(), .absorbed = absorbed}, {});
+  }
+
+  Spaces spaces{Space::Unbounded(3), Space::Discrete(2)};
+  Table<float> observations{RandomRows(1500, 3).view()};
+  std::unique_ptr<Reward> reward;
+};
+
+TEST_CASE("a reward prefers the expert's action, unless it is blind to actions") {
+  for (const std::string& name : Every(Reward::kKind)) {
+    CAPTURE(name);
+    const auto seeing = Duel(name).Against(700, 0.5);
+    CHECK(View(seeing.rewards).head(700).mean() < View(seeing.rewards).tail(800).mean());
+    CHECK(Duel(name + "; actions = false").Against(700, 0.5).rewards ==
+          Duel(name + "; actions = false").Against(0, 0.5).rewards);
+    CHECK(Duel(name).Against(0, 0.5).distance < seeing.distance / 3);
+  }
+}
+
+TEST_CASE("a reward pays for ending an episode only if the expert ends sooner") {
+  for (const std::string& name : Every(Reward::kKind)) {
+    CAPTURE(name);
+    CHECK(Duel(name).Against(0, 0.2).absorbing > 0);
+    CHECK(Duel(name).Against(0, 0.8).absorbing < 0);
+  }
+}
+
+TEST_CASE("a reward that is saved and loaded, on other threads, carries on bit for bit") {
+  for (const std::string& name : Every(Reward::kKind)) {
+    CAPTURE(name);
+    SetThreads(1);
+    const Duel unbroken(name);
+    unbroken.Against(700, 0.1);
+    const Archive state;
+    unbroken.reward->Save(state);
+    const auto expected = unbroken.Against(300, 0.2).rewards;
+    SetThreads(2);
+    const Duel resumed(name);
+    resumed.reward->Load(state);
+    CHECK(resumed.Against(300, 0.2).rewards == expected);
+  }
+}
+
+}  // namespace
+}  // namespace myna::testing
