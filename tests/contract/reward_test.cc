@@ -1,5 +1,7 @@
 #include "core/reward.h"
 
+#include <cmath>
+
 #include "core/parallel.h"
 #include "tests/contract/partners.h"
 
@@ -35,6 +37,25 @@ TEST_CASE("a reward prefers the expert's action, unless it is blind to actions")
     CHECK(Duel(name + "; actions = false").Against(700, 0.5).rewards ==
           Duel(name + "; actions = false").Against(0, 0.5).rewards);
     CHECK(Duel(name).Against(0, 0.5).distance < seeing.distance / 3);
+  }
+}
+
+TEST_CASE("a reward tells apart two clouds with the same mean, as no linear reward could") {
+  for (const std::string& name : Every(Reward::kKind)) {
+    CAPTURE(name);
+    const Spaces spaces{Space::Unbounded(2), Space::Discrete(2)};
+    const auto reward = Plugins().Make<Reward>(Spec(name), {.spaces = &spaces});
+    const Table<float> expert(RandomRows(2000, 2).view());
+    const Table<float> learner(2.5 * RandomRows(2000, 2, 1).view());
+    const Table<float> actions(2000, 1);
+    reward->Prepare({.observations = expert.view(), .actions = actions.view(), .absorbed = 0});
+    const auto response = reward->Ascend(
+        {.observations = learner.view(), .actions = actions.view(), .absorbed = 0}, {.steps = 5});
+    const Eigen::ArrayXd radius = learner.view().rowwise().norm().cast<double>();
+    const Eigen::ArrayXd rewards = View(response.rewards);
+    CHECK(((radius - radius.mean()) * rewards).mean() <
+          -0.7 * std::sqrt((radius - radius.mean()).square().mean() *
+                           (rewards - rewards.mean()).square().mean()));
   }
 }
 

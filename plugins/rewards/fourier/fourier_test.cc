@@ -6,20 +6,21 @@
 namespace myna::testing {
 namespace {
 
-TEST_CASE("it tells apart two clouds with the same mean, as no linear reward could") {
-  const Spaces spaces{Space::Unbounded(2), Space::Discrete(2)};
-  const auto reward = Plugins().Make<Reward>(Spec("fourier"), {.spaces = &spaces});
-  const Table<float> expert(RandomRows(2000, 2).view());
-  const Table<float> learner(2.5 * RandomRows(2000, 2, 1).view());
-  const Table<float> actions(2000, 1);
+TEST_CASE("unwhitened, its distance is the Gaussian kernel's maximum mean discrepancy") {
+  const Spaces spaces{Space::Unbounded(1), Space::Discrete(2)};
+  const auto reward = Plugins().Make<Reward>(
+      Spec("fourier; actions = false; ridge = 1e6; features = 1000"), {.spaces = &spaces});
+  const Table<float> expert(RandomRows(4000, 1).view());
+  const Table<float> shifted(expert.view().array() + 1);
+  const Table<float> actions(4000, 1);
   reward->Prepare({.observations = expert.view(), .actions = actions.view(), .absorbed = 0});
-  const auto response = reward->Ascend(
-      {.observations = learner.view(), .actions = actions.view(), .absorbed = 0}, {.steps = 5});
-  const Eigen::ArrayXd radius = learner.view().rowwise().norm().cast<double>();
-  const Eigen::ArrayXd rewards = View(response.rewards);
-  CHECK(((radius - radius.mean()) * rewards).mean() <
-        -0.7 * std::sqrt((radius - radius.mean()).square().mean() *
-                         (rewards - rewards.mean()).square().mean()));
+  const double distance =
+      reward->Ascend({.observations = shifted.view(), .actions = actions.view(), .absorbed = 0}, {})
+          .distance;
+  // Between unit normals whose means are d apart, the kernel's mean is exp(−d² / 6) / √3.
+  const double within = 1 / std::sqrt(3);
+  CHECK(distance == doctest::Approx(std::sqrt(2 * within * (1 - std::exp(-1.0 / 6)) / (1 - within)))
+                        .epsilon(0.03));
 }
 
 }  // namespace

@@ -1,4 +1,3 @@
-#include <cmath>
 
 #include "core/reward.h"
 #include "tests/support/rig.h"
@@ -6,20 +5,25 @@
 namespace myna::testing {
 namespace {
 
-TEST_CASE("it tells apart two clouds with the same mean, as no linear reward could") {
-  const Spaces spaces{Space::Unbounded(2), Space::Discrete(2)};
-  const auto reward = Plugins().Make<Reward>(Spec("neural"), {.spaces = &spaces});
-  const Table<float> expert(RandomRows(2000, 2).view());
-  const Table<float> learner(2.5 * RandomRows(2000, 2, 1).view());
-  const Table<float> actions(2000, 1);
-  reward->Prepare({.observations = expert.view(), .actions = actions.view(), .absorbed = 0});
-  const auto response = reward->Ascend(
-      {.observations = learner.view(), .actions = actions.view(), .absorbed = 0}, {.steps = 5});
-  const Eigen::ArrayXd radius = learner.view().rowwise().norm().cast<double>();
-  const Eigen::ArrayXd rewards = View(response.rewards);
-  CHECK(((radius - radius.mean()) * rewards).mean() <
-        -0.7 * std::sqrt((radius - radius.mean()).square().mean() *
-                         (rewards - rewards.mean()).square().mean()));
+TEST_CASE("training moves the hidden layers, and each unit keeps weights of norm 1") {
+  const Spaces spaces{Space::Unbounded(2), Space::Unbounded(2)};
+  const auto reward = Plugins().Make<Reward>(Spec("neural; hidden = [8, 5]; learning_rate = 0.05"),
+                                             {.spaces = &spaces});
+  const auto weights = [&] {
+    const Archive state;
+    reward->Save(state);
+    Table<float> table(0, 5);
+    state.Get("layers.1.weights", table);
+    return table;
+  };
+  const Table<float> before = weights();
+  const Table<float> expert(RandomRows(100, 2).view());
+  const Table<float> other(3 * RandomRows(100, 2, 1).view());
+  reward->Prepare({.observations = expert.view(), .actions = expert.view(), .absorbed = 0});
+  reward->Ascend({.observations = other.view(), .actions = other.view(), .absorbed = 0},
+                 {.steps = 10});
+  CHECK((weights().view() - before.view()).norm() > 0.1);
+  CHECK(weights().view().colwise().norm().isOnes(1e-5));
 }
 
 }  // namespace
