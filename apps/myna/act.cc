@@ -50,6 +50,10 @@ int ActCommand(CommandLine& line) {
       throw InputError(
           std::format("stdin cannot be read: {}.", std::generic_category().message(errno)));
     }
+    for (ssize_t i = 0; i + 1 < count; ++i) {
+      if (block[i] == '\r' && block[i + 1] != '\n')
+        block[i] = '\n';  // As Excel for Mac ends lines.
+    }
     const std::string_view arrived(block.data(), count);
     const size_t whole = arrived.rfind('\n') + 1;  // 0 if there is no line end.
     if (whole > 0) {

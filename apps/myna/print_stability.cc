@@ -126,8 +126,8 @@ std::string FormatStability(const Json& findings) {
                         Rates(learner.at("sample_complexity")));
   } else if (findings.contains("expert")) {
     text +=
-        "The paper's bounds and rates do not apply, because the expert's own loop is not "
-        "stable.\n\n";
+        "The paper's bounds and rates do not apply: they need real actions and a stable "
+        "expert.\n\n";
   }
   return text + std::format("The worst start is in {}, for --replay.\n",
                             findings.at("counterexample_file").get<std::string>());

@@ -60,8 +60,10 @@ StabilityReport AnalyzeStability(const std::filesystem::path& policy, Config cha
   }
   Scores scores = Measure(trial, {Config::Named("counterexample"), Config::Named("spectral_radius"),
                                   Config::Named("incremental_gain"), decrease});
-  // The bounds and the theorems assume that the expert's loop is incrementally gain stable.
-  if (!scores.expert.empty() && scores.expert["counterexample"]["falsified"] == false &&
+  // The bounds and the theorems assume real actions, and an expert whose loop is incrementally gain
+  // stable.
+  if (!trial.policy->spaces().action.discrete && !scores.expert.empty() &&
+      scores.expert["counterexample"]["falsified"] == false &&
       std::isfinite(NumberOf(scores.expert["incremental_gain"]["gamma"]))) {
     Config::List bounds{Config::Named("discrepancy_bound"), SampleComplexity(trial.trained_with)};
     for (Config& metric : bounds) {

@@ -75,3 +75,8 @@ def test_gail_on_its_defaults_learns_from_four_demonstrations():
     result = as_json("run", "--system=acrobot", *shown, "--learner=gail")
     assert mean_return(result) > mean_return(result, "expert_metrics") - 20  # At random it is -500.
     assert result["cost"]["expert_trajectories"] == 4
+
+
+def test_a_pendulum_that_swings_over_the_top_has_not_left_its_equilibrium():
+    myna("run", "--system=pendulum", "--learner=rl", "--out=a")
+    assert as_json("stability", "a")["learner"]["counterexample"]["value"] < 2

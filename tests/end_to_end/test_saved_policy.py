@@ -57,6 +57,7 @@ def test_the_file_records_its_format_checksum_and_origin(policy):
         "\ufeff0.5,-1.25,2\r\n0,0,1e-3\r\n",
         "0,5;-1,25;2\n0;0;1E-03",
         "0.5\t-1.25\t+2\n\n0\t0\t0,001\n\n",
+        "0.5,-1.25,2\r0,0,1e-3\r",
         "  0.5  -1.25 2\n0 0 .001\n",
         '"0.5", "-1.25", "2",\n0 , 0 , 1e-3,\n',
     ],

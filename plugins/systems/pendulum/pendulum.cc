@@ -15,7 +15,8 @@ class Pendulum final : public ClassicTask<200> {
   Pendulum(Options& options, const Context& /*context*/)
       : ClassicTask(2, 3, Space::Box({-2}, {2}), options) {}
 
-  // The state is the angle from upright, which is not wrapped, and its rate.
+  // The state is the angle from upright and its rate. Gymnasium lets the angle wind up, but then
+  // a swing over the top would count as a distance of 2π from where it really is.
   void Begin(Random& random, VectorSpan x) const override {
     x[0] = random.Uniform(-pi, pi);
     x[1] = random.Uniform(-1, 1);
@@ -25,7 +26,7 @@ class Pendulum final : public ClassicTask<200> {
     constexpr double kSeconds = 0.05;
     const double rate =
         std::clamp(x[1] + (kSeconds * ((15 * std::sin(x[0])) + (3 * u[0]))), -8.0, 8.0);
-    next << x[0] + (kSeconds * rate), rate;
+    next << std::remainder(x[0] + (kSeconds * rate), 2 * pi), rate;
     const double angle = std::remainder(x[0], 2 * pi);
     return {.reward = -((angle * angle) + (0.1 * x[1] * x[1]) + (0.001 * u[0] * u[0]))};
   }
