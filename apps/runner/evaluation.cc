@@ -19,6 +19,14 @@ double ScoreEpisode(const EpisodeMetric& metric, const Trajectory& rollout,
   return std::isnan(score) ? metric.worst() : score;
 }
 
+std::vector<std::string> DefaultMetrics(const System& system) {
+  std::vector<std::string> names = system.usual_metrics();
+  if (!names.empty()) return names;
+  if (system.rewarded()) names.emplace_back("return");
+  names.insert(names.end(), {"final_deviation", "goal_error", "imitation_loss", "discrepancy"});
+  return names;
+}
+
 Json Summarized(std::vector<double> scores) {
   const Summary summary = Summarize(std::move(scores));
   return ToJson(Figures{{"median", summary.median},
@@ -57,12 +65,7 @@ Evaluation::Evaluation(const Config& config, const Context& context) : context_(
     if (Has(*metric)) throw given.Error(std::format("names {} a second time.", metric->label()));
     metrics_.push_back(std::move(metric));
   }
-  if (!options_.metrics && !system.usual_metrics().empty()) {
-    AddFitting(system.usual_metrics());
-  } else if (!options_.metrics) {
-    if (system.rewarded()) AddFitting({"return"});
-    AddFitting({"final_deviation", "goal_error", "imitation_loss", "discrepancy"});
-  }
+  if (!options_.metrics) AddFitting(DefaultMetrics(system));
   options_.metrics.emplace();
   for (const auto& metric : metrics_) options_.metrics->push_back(metric->config());
   asked_ = metrics_.size();

@@ -77,7 +77,7 @@ class Quadratic final : public Certificate {
     const double radius = SpectralRadius(c.view());
     if (radius > 1 - (10 * kStep)) {
       throw context.Mismatch(
-          *context.expert, std::format("an exponentially stable loop to derive its matrix from"),
+          *context.expert, "an exponentially stable loop to derive its matrix from",
           std::format("Its spectral radius is {:.5g}. Give certificate.matrix, or: {}", radius,
                       kUseNeural));
     }

@@ -14,6 +14,10 @@ namespace {
 constexpr double kTolerance = 1e-3;
 constexpr double kAscentRate = 1;
 
+Table<> ExpertNext(const Model& model, const Samples& samples) {
+  return model.Next(samples.states(), Table<>(samples.labels()).view());
+}
+
 }  // namespace
 
 void StabilityConstraint::Options::Declare(Schema& schema) {
@@ -45,7 +49,7 @@ void StabilityConstraint::Begin(const Samples& samples, const Blend& blend, cons
   if (learned_ != nullptr && (!learned_->fitted() || learned_->joint())) {
     // The expert's loop stays among the data, so that V cannot follow a bad policy anywhere.
     Table<> x(samples.states());
-    Table<> next = model_.Next(x.view(), Table<>(samples.labels()).view());
+    Table<> next = ExpertNext(model_, samples);
     if (learned_->fitted()) {
       const Table<> own = NextUnder(samples, blend, network);
       for (int i = 0; i < samples.rows(); ++i) {
@@ -88,7 +92,7 @@ void StabilityConstraint::Linearize(const Samples& samples, const Blend& blend) 
 
   const Table<> labels(samples.labels());
   const Table<> fixed = blend.Fixed(samples);
-  const Table<> next = model_.Next(samples.states(), labels.view());
+  const Table<> next = ExpertNext(model_, samples);
   const Table<> centre = Embed(*certificate_, next.view());
   const Table<> experts = Separations(*certificate_, next.view());
   Table<> offsets = experts;
@@ -136,14 +140,13 @@ void StabilityConstraint::AfterStep(std::span<const int> rows, std::span<float> 
 
 Figures StabilityConstraint::Measure(const Samples& samples, const Blend& blend,
                                      const Policy& network) const {
-  const Decrease decrease =
-      MeasureDecrease(*certificate_, samples.states(), NextUnder(samples, blend, network).view(),
-                      View(model_.StartSizes()));
-  const Table<> experts = model_.Next(samples.states(), Table<>(samples.labels()).view());
+  const std::vector<double> sizes = model_.StartSizes();
+  const auto measure = [&](const Table<>& next) {
+    return MeasureDecrease(*certificate_, samples.states(), next.view(), View(sizes));
+  };
+  const Decrease decrease = measure(NextUnder(samples, blend, network));
   return {{"violation_share", decrease.failing_share},
-          {"expert_violation_share", MeasureDecrease(*certificate_, samples.states(),
-                                                     experts.view(), View(model_.StartSizes()))
-                                         .failing_share},
+          {"expert_violation_share", measure(ExpertNext(model_, samples)).failing_share},
           {"worst_ratio", decrease.worst_ratio},
           {"multiplier", multiplier_}};
 }
