@@ -11,10 +11,12 @@ class Demonstrations {
  public:
   virtual ~Demonstrations() = default;
 
-  /// A learner's constructor calls this, so that demonstrations that nothing uses can be refused.
+  /// Context::RequireDemonstrations calls this, so that those that nothing uses can be refused.
   virtual void Claim() = 0;
   /// Their `actions` are the demonstrator's.
   virtual const std::vector<Trajectory>& episodes() = 0;
+  /// More of the same, which no learner may train on. There may be none.
+  virtual const std::vector<Trajectory>& held_out() = 0;
 };
 
 }  // namespace myna

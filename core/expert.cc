@@ -1,5 +1,7 @@
 #include "core/expert.h"
 
+#include "core/policy.h"
+
 namespace myna {
 namespace {
 
@@ -18,6 +20,10 @@ class FeedbackLabeler final : public Labeler {
 };
 
 }  // namespace
+
+void PolicyLabeler::Label(const Batch& batch, MatrixSpan actions) {
+  policy_.Act(batch.observations(), actions);
+}
 
 std::unique_ptr<Labeler> FeedbackExpert::Start(int /*slots*/) const {
   return std::make_unique<FeedbackLabeler>(*this);

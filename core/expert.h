@@ -26,6 +26,16 @@ class Expert : public Component {
   virtual std::unique_ptr<Labeler> Start(int slots) const = 0;
 };
 
+/// Plays a policy's most likely action.
+class PolicyLabeler final : public Labeler {
+ public:
+  explicit PolicyLabeler(const Policy& policy) : policy_(policy) {}
+  void Label(const Batch& batch, MatrixSpan actions) override;
+
+ private:
+  const Policy& policy_;
+};
+
 /// An expert whose action is a pure function of the state.
 class FeedbackExpert : public Expert {
  public:

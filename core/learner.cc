@@ -1,5 +1,8 @@
 #include "core/learner.h"
 
+#include <algorithm>
+#include <cmath>
+
 #include <format>
 
 namespace myna {
@@ -10,6 +13,11 @@ void Cost::Save(Archive out) const {
 
 void Cost::Load(const Archive& in) {
   for (const auto& [name, count] : Counts()) this->*count = in.GetInteger(name);
+}
+
+double FigureNamed(const Figures& figures, std::string_view name) {
+  const auto found = std::ranges::find(figures, name, &Figures::value_type::first);
+  return found != figures.end() ? found->second : std::nan("");
 }
 
 void SaveFigures(const Figures& figures, Archive out) {

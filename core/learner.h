@@ -32,6 +32,8 @@ struct Cost {
 
 /// Named figures, such as those that a round adds to the log.
 using Figures = std::vector<std::pair<std::string, double>>;
+/// Returns NaN if there is no such figure.
+double FigureNamed(const Figures& figures, std::string_view name);
 void SaveFigures(const Figures& figures, Archive out);
 Figures LoadFigures(const Archive& in);
 

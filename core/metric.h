@@ -15,7 +15,7 @@ class Metric : public Component {
   static constexpr Kind kKind{.name = "metric", .folder = "metrics"};
 
   /// Whether it says how far a controller is from the expert. If it does not, the expert is
-  /// measured too, to compare with.
+  /// measured too, to compare with. An EpisodeMetric that does needs an expert.
   virtual bool compares() const = 0;
 
  private:

@@ -31,8 +31,12 @@ class Optimizer : public Component {
  public:
   static constexpr Kind kKind{.name = "optimizer", .folder = "optimizers"};
 
-  /// Runs the policy, drawing its actions. The result is valid until the next call.
-  virtual const Experience& Collect() = 0;
+  /// Runs the policy, drawing its actions. The result is valid until the next call. If
+  /// `continuing`, a termination is a step like any other, which leads to the next episode's start.
+  virtual const Experience& Collect(bool continuing) = 0;
+  /// Estimates ‖∇ω‖² of the mean reward and the entropy term, for the policy that collected. The
+  /// arguments are as for Improve, which must not have run since.
+  virtual double SquaredGradient(std::span<const double> rewards, double absorbing) = 0;
   /// Improves the policy on what was last collected. `rewards` has one for each row, best of order
   /// 1, and `absorbing` is that of every step after a termination. `progress` runs from 0 toward 1
   /// over the whole run, for schedules.

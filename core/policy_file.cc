@@ -4,6 +4,7 @@
 #include <cstring>
 #include <format>
 
+#include "core/expert.h"
 #include "core/safetensors.h"
 #include "core/schema.h"
 #include "core/system.h"
@@ -63,7 +64,7 @@ std::string Sizes(const Spaces& spaces) {
 }  // namespace
 
 void SavePolicy(const std::filesystem::path& file, const Policy& policy, Config trained_with,
-                const Certificate* certificate) {
+                const Certificate* certificate, const Expert* expert) {
   Config config;
   config.Set("policy", policy.config());
   config.Set("observations", WriteSpace(policy.spaces().observation));
@@ -74,6 +75,7 @@ void SavePolicy(const std::filesystem::path& file, const Policy& policy, Config 
     trained_with.Set("certificate", certificate->config());
     certificate->Save(archive.Scope("certificate"));
   }
+  if (expert != nullptr) expert->Save(archive.Scope("expert"));
   config.Set("trained_with", std::move(trained_with));
   WriteTensorFile(file, kFormat, config, archive);
 }
@@ -98,6 +100,7 @@ SavedPolicy LoadPolicy(const std::filesystem::path& path, const Registry& regist
   return {.policy = std::move(policy),
           .trained_with = Entry(saved.config, "trained_with"),
           .certificate_state = saved.archive.Scope("certificate"),
+          .expert_state = saved.archive.Scope("expert"),
           .checksum = saved.checksum};
 }
 

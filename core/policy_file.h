@@ -16,16 +16,17 @@ inline constexpr const char* kPolicyFileName = "policy.safetensors";
 
 struct SavedPolicy {
   std::unique_ptr<Policy> policy;
-  /// The `seed`, `system`, `expert`, `learner` and `certificate` that it was trained with. They are
-  /// only a record: loading a policy starts none of them.
+  /// The `seed`, `system`, `expert`, `demonstrations`, `learner` and `certificate` that it was
+  /// trained with. They are only a record: loading a policy starts none of them.
   Config trained_with;
   Archive certificate_state;
+  Archive expert_state;
   std::string checksum;  ///< Of its tensors.
 };
 
 /// Writes a file that stands alone: the policy's options, spaces, weights and normaliser.
 void SavePolicy(const std::filesystem::path& file, const Policy& policy, Config trained_with,
-                const Certificate* certificate = nullptr);
+                const Certificate* certificate = nullptr, const Expert* expert = nullptr);
 
 /// Returns `path`, or the policy file in it if it is a run folder.
 std::filesystem::path PolicyFileAt(const std::filesystem::path& path);

@@ -35,6 +35,10 @@ void PrintResult(const Json& result, bool json) {
   TextRows rows{{"", "median", "20%", "80%", "mean"}};
   for (const auto& [name, summary] : result.at("metrics").items()) {
     rows.push_back(Row(name, summary));
+    for (const auto& [key, finding] : summary.items()) {
+      if (summary.contains("value") && key != "value" && finding.is_number())
+        rows.push_back({"  " + key, std::format("{:.4g}", NumberOf(finding))});
+    }
     if (of_expert.contains(name)) rows.push_back(Row("  the expert's", of_expert.at(name)));
   }
   std::cout << std::format("The policy over {} test episodes:\n{}",

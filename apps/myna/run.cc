@@ -3,6 +3,7 @@
 #include <cmath>
 #include <format>
 #include <iostream>
+#include <utility>
 
 #include "apps/myna/commands.h"
 #include "apps/myna/interruption.h"
@@ -17,18 +18,20 @@ namespace fs = std::filesystem;
 
 class Display final : public Observer {
  public:
-  bool OnProgress(int64_t rounds, double progress, const Figures& figures) override {
+  bool OnProgress(Stage stage, int64_t rounds, double progress, const Figures& figures) override {
+    if (std::exchange(stage_, stage) != stage) progress_.emplace();
     std::string status = rounds == 0 ? "starting" : std::format("round {}", rounds);
     if (!figures.empty() && !std::isnan(figures[0].second))
       status += std::format(", {} {:.4g}", figures[0].first, figures[0].second);
-    progress_.Update(progress, status);
+    progress_->Update(progress, (stage == Stage::kExpert ? "the expert: " : "") + status);
     // Once learning is over, what is left is saved or quick to do again, so signals act at once.
-    if (progress == 1) interruption_.reset();
+    if (stage == Stage::kLearner && progress == 1) interruption_.reset();
     return !Interruption::requested();
   }
 
  private:
-  Progress progress_;
+  std::optional<Stage> stage_;
+  std::optional<Progress> progress_;
   std::optional<Interruption> interruption_{std::in_place};
 };
 

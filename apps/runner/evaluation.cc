@@ -35,6 +35,13 @@ Json Summarized(std::vector<double> scores) {
                         {"p80", summary.p80}});
 }
 
+bool ScoresEpisodes(const std::unique_ptr<Metric>& metric) {
+  return dynamic_cast<const EpisodeMetric*>(metric.get()) != nullptr;
+}
+bool NeedsLabels(const std::unique_ptr<Metric>& metric) {
+  return ScoresEpisodes(metric) && metric->compares();
+}
+
 int CountDiverged(const std::vector<Trajectory>& trajectories) {
   return static_cast<int>(std::ranges::count_if(trajectories, &Trajectory::diverged));
 }
@@ -79,7 +86,7 @@ Evaluation::Evaluation(const Config& config, const Context& context) : context_(
 
 std::unique_ptr<Metric> Evaluation::MakeMetric(const Config& config) const {
   auto metric = context_.registry->Make<Metric>(config, context_);
-  if (metric->compares()) {
+  if (NeedsLabels(metric)) {
     Context asker = context_;
     asker.label = metric->label();
     asker.RequireExpert();
@@ -109,21 +116,37 @@ Config Evaluation::config() const {
   return schema.Write();
 }
 
+Episodes Evaluation::episodes() const {
+  return {.stream = Random(context_.seed, "test"), .count = options_.episodes};
+}
+
+Scores Evaluation::ScoreLoops(const Policy& policy, const Certificate* certificate) const {
+  Scores scores{.episodes = options_.episodes};
+  for (const auto& any : metrics_) {
+    const auto* metric = dynamic_cast<const LoopMetric*>(any.get());
+    if (metric == nullptr) continue;
+    const auto measure = [&](const Driver& driver) {
+      return ToJson(
+          metric->Measure({.driver = driver, .episodes = episodes(), .certificate = certificate}));
+    };
+    scores.learner[NameOf(*metric)] = measure({.policy = &policy, .sample = options_.sample});
+    if (context_.expert != nullptr && !metric->compares())
+      scores.expert[NameOf(*metric)] = measure({.expert = context_.expert});
+  }
+  return scores;
+}
+
 Scores Evaluation::Score(const Policy& policy, const Certificate* certificate) const {
   const System& system = *context_.system;
   const Expert* expert = context_.expert;
-  const Episodes episodes{.stream = Random(context_.seed, "test"), .count = options_.episodes};
   Scores scores{.episodes = options_.episodes};
   std::vector<std::vector<double>> of_learner(metrics_.size());
   std::vector<std::vector<double>> of_expert(metrics_.size());
-  const auto needs_labels = [](const auto& metric) {
-    return metric->compares() && dynamic_cast<const EpisodeMetric*>(metric.get()) != nullptr;
-  };
   const Driver driver{.policy = &policy,
-                      .expert = std::ranges::any_of(metrics_, needs_labels) ? expert : nullptr,
+                      .expert = std::ranges::any_of(metrics_, NeedsLabels) ? expert : nullptr,
                       .sample = options_.sample};
 
-  for (const Episodes& block : Blocks(system, episodes)) {
+  for (const Episodes& block : Blocks(system, episodes())) {
     const auto rollouts = Rollout(system, driver, block);
     const auto references =
         expert != nullptr ? Rollout(system, {.expert = expert}, block) : std::vector<Trajectory>();
@@ -142,18 +165,14 @@ Scores Evaluation::Score(const Policy& policy, const Certificate* certificate) c
     }
   }
 
+  const Scores loops = ScoreLoops(policy, certificate);
   for (size_t m = 0; m < metrics_.size(); ++m) {
     const std::string name = NameOf(*metrics_[m]);
-    const auto* whole = dynamic_cast<const LoopMetric*>(metrics_[m].get());
-    const auto measure = [&](const Driver& who, std::vector<double>& episode_scores) {
-      return whole != nullptr
-                 ? ToJson(whole->Measure(
-                       {.driver = who, .episodes = episodes, .certificate = certificate}))
-                 : Summarized(std::move(episode_scores));
-    };
-    if (m < asked_) scores.learner[name] = measure({.policy = &policy}, of_learner[m]);
+    const bool summed = ScoresEpisodes(metrics_[m]);
+    if (m < asked_)
+      scores.learner[name] = summed ? Summarized(std::move(of_learner[m])) : loops.learner.at(name);
     if (expert != nullptr && !metrics_[m]->compares())
-      scores.expert[name] = measure({.expert = expert}, of_expert[m]);
+      scores.expert[name] = summed ? Summarized(std::move(of_expert[m])) : loops.expert.at(name);
   }
   return scores;
 }

@@ -46,6 +46,9 @@ class Evaluation {
 
   /// `certificate` is the one that the policy was trained with, if any.
   Scores Score(const Policy& policy, const Certificate* certificate) const;
+  /// The same for the loop metrics alone, which spares the rollouts.
+  Scores ScoreLoops(const Policy& policy, const Certificate* certificate) const;
+  Episodes episodes() const;
 
  private:
   std::unique_ptr<Metric> MakeMetric(const Config& config) const;

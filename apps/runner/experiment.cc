@@ -11,22 +11,16 @@ namespace myna {
 
 Experiment::Experiment(const Config& config, const Registry& registry) {
   TaskOptions options;
-  std::optional<Config> demonstrations;
   Config policy;
   std::optional<Config> learner;
   Schema schema;
   options.Declare(schema);
-  schema.Add("demonstrations", demonstrations, "Episodes to imitate.");
   schema.Add("policy", policy, "What is learned.");
   schema.Add("learner", learner, "How it is learned.");
   schema.Read(config, "an experiment");
 
   task_ = std::make_unique<Task>(options, registry);
   config_ = task_->config();
-  if (demonstrations) {
-    demonstrations_ = std::make_unique<Recording>(*demonstrations, task_->context());
-    config_.Set("demonstrations", demonstrations_->config());
-  }
   config_.Set("policy", MakePolicy(policy));
   if (!learner) {
     throw InputError(
@@ -34,11 +28,12 @@ Experiment::Experiment(const Config& config, const Registry& registry) {
                     Suggest("", registry.Names(Learner::kKind))));
   }
   Context context = task_->context();
-  context.demonstrations = demonstrations_.get();
   context.policy = policy_.get();
+  const Recording* shown = task_->demonstrations();
+  const int claims = shown != nullptr ? shown->claims() : 0;
   learner_ = registry.Make<Learner>(*learner, context);
-  if (demonstrations_ && !demonstrations_->claimed()) {
-    throw demonstrations->Error(std::format(
+  if (options.demonstrations && shown->claims() == claims) {
+    throw options.demonstrations->Error(std::format(
         "would be ignored by {}. Leave the table out, or choose gail.", learner_->label()));
   }
   config_.Set("learner", learner_->config());

@@ -2,7 +2,6 @@
 
 #include <memory>
 
-#include "apps/runner/recording.h"
 #include "apps/runner/task.h"
 #include "core/config.h"
 #include "core/learner.h"
@@ -25,7 +24,6 @@ class Experiment {
   Config MakePolicy(const Config& config);
 
   std::unique_ptr<Task> task_;
-  std::unique_ptr<Recording> demonstrations_;
   std::unique_ptr<Policy> policy_;
   std::unique_ptr<Learner> learner_;
   Config config_;

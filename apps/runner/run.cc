@@ -6,16 +6,13 @@
 #include <fstream>
 #include <system_error>
 
+#include "apps/runner/expert_training.h"
 #include "apps/runner/stopwatch.h"
 #include "core/files.h"
 #include "core/policy_file.h"
 
 namespace myna {
 namespace {
-
-// The next checkpoint waits this many times as long as the last one took, so that checkpoints take
-// a fixed small share of a run however large they grow.
-constexpr double kWorkPerCheckpoint = 100;
 
 class Runner {
  public:
@@ -34,7 +31,8 @@ class Runner {
   bool Learn(Observer& observer) {
     ReplaceFile(folder_.log(), log_);  // Drops the lines of rounds that will be run again.
     std::ofstream log(folder_.log(), std::ios::app);
-    bool go_on = observer.OnProgress(rounds_, learner_.progress(), {});
+    CheckpointTimer timer;
+    bool go_on = observer.OnProgress(Observer::Stage::kLearner, rounds_, learner_.progress(), {});
     while (go_on && learner_.progress() < 1) {
       const Stopwatch round;
       const Figures figures = learner_.Iterate();
@@ -47,8 +45,8 @@ class Runner {
         throw std::system_error(errno, std::generic_category(),
                                 folder_.log().string() + " cannot be written");
       }
-      go_on = observer.OnProgress(rounds_, learner_.progress(), figures);
-      if (!go_on || learner_.progress() == 1 || clock_.seconds() >= next_checkpoint_) Checkpoint();
+      go_on = observer.OnProgress(Observer::Stage::kLearner, rounds_, learner_.progress(), figures);
+      timer.Offer(!go_on || learner_.progress() == 1, [&] { Checkpoint(); });
     }
     return go_on;
   }
@@ -56,7 +54,8 @@ class Runner {
   Json Finish() {
     Config trained_with = task_.config();
     trained_with.Set("learner", learner_.config());
-    SavePolicy(folder_.policy(), learner_.policy(), trained_with, learner_.certificate());
+    SavePolicy(folder_.policy(), learner_.policy(), trained_with, learner_.certificate(),
+               task_.expert());
     Json result = Result(Score(), CostSoFar(), learner_.warnings());
     if (!learner_.findings().empty()) result["learner"] = ToJson(learner_.findings());
     result["config_crc32"] = folder_.checksum();
@@ -82,8 +81,7 @@ class Runner {
     return Dump(line, /*indented=*/false);
   }
 
-  void Checkpoint() {
-    const Stopwatch writing;
+  void Checkpoint() const {
     Archive out;
     learner_.Save(out.Scope("learner"));
     out.PutInteger("rounds", rounds_);
@@ -91,14 +89,12 @@ class Runner {
     out.PutNumber("training_seconds", training_seconds_);
     out.PutText("log", log_);
     folder_.WriteCheckpoint(out);
-    next_checkpoint_ = clock_.seconds() + (kWorkPerCheckpoint * writing.seconds());
   }
 
   const Task& task_;
   Learner& learner_;
   const RunFolder& folder_;
   Stopwatch clock_;
-  double next_checkpoint_ = 0;
   int64_t rounds_ = 0;
   double earlier_seconds_ = 0;
   double training_seconds_ = 0;
@@ -111,6 +107,7 @@ std::optional<Json> Run(Experiment& experiment, const RunFolder& folder, Observe
   std::optional<Json> stored = folder.ReadResult();
   if (stored && exists(folder.policy())) return stored;
   Runner runner(experiment, folder);
+  if (!TrainExpert(experiment.task(), folder.expert(), observer)) return std::nullopt;
   if (const std::optional<Archive> checkpoint = folder.ReadCheckpoint())
     runner.Restore(*checkpoint);
   if (!runner.Learn(observer)) return std::nullopt;

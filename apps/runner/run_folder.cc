@@ -19,6 +19,7 @@ namespace fs = std::filesystem;
 constexpr const char* kConfig = "config.toml";
 constexpr const char* kLog = "log.jsonl";
 constexpr const char* kResult = "result.json";
+constexpr const char* kExpert = "expert.safetensors";
 constexpr const char* kCheckpoint = "checkpoint.safetensors";
 constexpr FileFormat kCheckpointFormat{.name = "myna-checkpoint", .version = 1};
 
@@ -43,7 +44,7 @@ bool HoldsRun(const fs::path& folder, const Config& config) {
     RequireSame(ReadToml(folder / kConfig), config, folder);
     return true;
   }
-  for (const char* name : {kLog, kResult, kCheckpoint, kPolicyFileName}) {
+  for (const char* name : {kLog, kResult, kCheckpoint, kExpert, kPolicyFileName}) {
     if (Holds(folder, name)) throw Taken(folder, std::format("it has {} but no {}", name, kConfig));
   }
   return false;
@@ -90,6 +91,7 @@ fs::path RunFolder::Choose(const fs::path& stem, const Config& config, bool resu
 
 fs::path RunFolder::log() const { return path_ / kLog; }
 fs::path RunFolder::policy() const { return path_ / kPolicyFileName; }
+fs::path RunFolder::expert() const { return path_ / kExpert; }
 fs::path RunFolder::result() const { return path_ / kResult; }
 
 std::string RunFolder::checksum() const {

@@ -27,6 +27,8 @@ class RunFolder {
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path log() const;
   std::filesystem::path policy() const;
+  /// For an expert that is trained first.
+  std::filesystem::path expert() const;
   /// It is written last, so a folder that has it holds a finished run.
   std::filesystem::path result() const;
 

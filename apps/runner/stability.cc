@@ -19,7 +19,7 @@ Scores Measure(const Trial& trial, Config::List metrics) {
   const Task& task = *trial.task;
   Config options = task.evaluation().config();
   options.Set("metrics", std::move(metrics));
-  return Evaluation(options, task.context()).Score(*trial.policy, trial.certificate.get());
+  return Evaluation(options, task.context()).ScoreLoops(*trial.policy, trial.certificate.get());
 }
 
 Json Findings(const Scores& scores) {
@@ -74,6 +74,7 @@ StabilityReport AnalyzeStability(const std::filesystem::path& policy, Config cha
   }
 
   StabilityReport report{.findings = Findings(scores), .counterexample = trial.task->config()};
+  report.counterexample.Erase("demonstrations");
   const Config* trained = trial.trained_with.Find("system");
   report.findings["system_changed"] =
       FirstDifference(trained != nullptr ? *trained : Config(), trial.task->system().config())

@@ -6,6 +6,7 @@ void TaskOptions::Declare(Schema& schema) {
   schema.Add("seed", seed, "Keys every random number of the run.").AtLeast(0);
   schema.Add("system", system, "What is controlled.");
   schema.Add("expert", expert, "The controller to imitate.");
+  schema.Add("demonstrations", demonstrations, "Episodes to imitate.");
   schema.Add("evaluation", evaluation, "How the result is judged.");
 }
 
@@ -20,6 +21,10 @@ Task::Task(const TaskOptions& options, const Registry& registry)
     expert_ = registry.Make<Expert>(*options.expert, context_);
     context_.expert = expert_.get();
   }
+  if (options.demonstrations) {
+    demonstrations_ = std::make_unique<Recording>(*options.demonstrations, context_);
+    context_.demonstrations = demonstrations_.get();
+  }
   evaluation_ = std::make_unique<Evaluation>(options.evaluation, context_);
 }
 
@@ -28,6 +33,7 @@ Config Task::config() const {
   config.Set("seed", context_.seed);
   config.Set("system", system_->config());
   if (expert_) config.Set("expert", expert_->config());
+  if (demonstrations_) config.Set("demonstrations", demonstrations_->config());
   return config;
 }
 

@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "apps/runner/evaluation.h"
+#include "apps/runner/recording.h"
 #include "core/expert.h"
 #include "core/registry.h"
 #include "core/system.h"
@@ -16,6 +17,7 @@ struct TaskOptions {
   int64_t seed = 0;
   std::optional<Config> system;
   std::optional<Config> expert;
+  std::optional<Config> demonstrations;
   Config evaluation;
 
   void Declare(Schema& schema);
@@ -30,14 +32,18 @@ class Task {
   /// For making policies and learners.
   const Context& context() const { return context_; }
   const System& system() const { return *system_; }
+  /// Each may be null.
+  Expert* expert() const { return expert_.get(); }
+  const Recording* demonstrations() const { return demonstrations_.get(); }
   const Evaluation& evaluation() const { return *evaluation_; }
-  /// Returns `seed`, `system` and `expert`, resolved: what a policy file records.
+  /// Returns `seed`, `system`, `expert` and `demonstrations`, resolved: what a policy file records.
   Config config() const;
 
  private:
   Context context_;
   std::unique_ptr<System> system_;
   std::unique_ptr<Expert> expert_;
+  std::unique_ptr<Recording> demonstrations_;
   std::unique_ptr<Evaluation> evaluation_;
 };
 

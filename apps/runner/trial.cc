@@ -3,6 +3,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <utility>
 
+#include "apps/runner/expert_training.h"
 #include "core/policy_file.h"
 
 namespace myna {
@@ -28,7 +29,10 @@ Trial LoadTrial(const std::filesystem::path& path, const Config& changes,
     return !name.empty() && !boost::iequals(name, NameIn(saved.trained_with, kind));
   };
   if (replaced("system")) config.Erase("system");
-  if (replaced("system") || replaced("expert")) config.Erase("expert");
+  if (replaced("system") || replaced("expert")) {
+    config.Erase("expert");
+    config.Erase("demonstrations");
+  }
   config.Erase("learner");
   config.Erase("certificate");
   config.Merge(changes);
@@ -44,9 +48,18 @@ Trial LoadTrial(const std::filesystem::path& path, const Config& changes,
     // A changed system may be beyond the saved expert, and the policy can still be tried on it.
     if (!options.expert || changes.Find("expert") != nullptr) throw;
     options.expert.reset();
+    options.demonstrations.reset();
     task = std::make_unique<Task>(options, registry);
   }
   RequireFit(*saved.policy, path, task->system());
+  if (NeedsTraining(*task)) {
+    const Config* trained = saved.trained_with.Find("expert");
+    if (trained != nullptr && !replaced("system") &&
+        !FirstDifference(*trained, task->expert()->config()))
+      task->expert()->Load(saved.expert_state);
+    Unwatched unwatched;
+    TrainExpert(*task, {}, unwatched);
+  }
   std::unique_ptr<Certificate> certificate;
   if (const Config* trained = saved.trained_with.Find("certificate");
       trained != nullptr && !replaced("system")) {

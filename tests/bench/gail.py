@@ -1,14 +1,28 @@
-"""PPO experts, and GAIL at the paper's sizes and on its defaults; speed beside JAX."""
+"""PPO experts, and GAIL at the paper's sizes and on its defaults; its generalisation and speed."""
 
 import json
+import math
 import re
 import statistics
 import sys
 import tempfile
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from tests.bench.harness import EXPERIMENTS, MYNA, Report, Result, run, settings, timed, trials
+from tests.bench.harness import (
+    CORES,
+    EXPERIMENTS,
+    MYNA,
+    ROOT,
+    Arguments,
+    Report,
+    Result,
+    run,
+    settings,
+    timed,
+    trials,
+)
 
 GAIL = EXPERIMENTS / "gail"
 PAPER = {"mountain_car": -105, "acrobot": -80}  # What each expert must return.
@@ -48,10 +62,7 @@ def accuracy(report: Report, experts: Path) -> None:
     report.table("GAIL's score at the paper's sizes.", "Experiment", "Median of 5", "Worst of 20")
     for system in PAPER:
         for name in (f"{system}_{kind}" for kind in ("kernel", "greedy", "neural")):
-            found = scores(
-                trials([GAIL / f"{name}.toml", f"--set=expert.path={experts / system}"], range(20)),
-                zeros[system],
-            )
+            found = scores(trials([GAIL / f"{name}.toml"], range(20)), zeros[system])
             middle, worst = statistics.median(found[:5]), min(found)
             report.row(
                 f"`{name}`",
@@ -65,15 +76,7 @@ def accuracy(report: Report, experts: Path) -> None:
     for system in SYSTEMS:
         cells = []
         for count in (4, 1):
-            shown = settings(
-                {"expert.path": str(experts / system), "demonstrations.episodes": count}
-            )
-            found = scores(
-                trials(
-                    [f"--system={system}", "--expert=policy", "--learner=gail", *shown], range(10)
-                ),
-                zeros[system],
-            )
+            found = scores(trials(shown_by(experts / system, count), range(10)), zeros[system])
             middle = statistics.median(found)
             cells.append(
                 report.check(
@@ -83,24 +86,148 @@ def accuracy(report: Report, experts: Path) -> None:
         report.row(f"`{system}`", *cells)
 
 
-def speed(report: Report, baselines: Path, experts: Path) -> None:
-    report.table("Training time on mountain_car, one core.", "Experiment", "JAX", "Myna", "Ratio")
-    for name, reward, target in (
-        ("ppo", "true", 1.7),
-        ("kernel", "relu", 2),
-        ("neural", "neural", 2),
-    ):
-        output = timed(
-            [sys.executable, baselines / "gail_jax.py", "--reward", reward, "--seeds", "2"], cores=1
-        ).output
-        theirs = min(map(float, re.findall(r"train ([\d.]+) s", output)))
-        expert = [] if name == "ppo" else [f"--set=expert.path={experts / 'mountain_car'}"]
-        runs = [run([GAIL / f"mountain_car_{name}.toml", *expert], cores=1) for _ in range(2)]
-        ours = min(json.loads(each.output)["cost"]["training_seconds"] for each in runs)
-        ratio = report.check(
-            f"{theirs / ours:.2f}x", theirs / ours >= target, f"{name} {target}x JAX"
+def shown_by(expert: Path, count: int) -> list[str]:
+    options = settings({"expert.path": str(expert), "demonstrations.episodes": count})
+    return [f"--system={expert.name}", "--expert=policy", "--learner=gail", *options]
+
+
+def collapse(report: Report, experts: Path) -> None:
+    report.table(
+        "The worst score on mountain_car from 4 demonstrations, of 50 runs.",
+        "Guards",
+        "At the end",
+        "In the second half",
+    )
+    for name, options in {
+        "Neither": {"learner.optimizer.divergence_limit": 1e9, "learner.averaging": 0},
+        "Divergence limit": {"learner.averaging": 0},
+        "Both, the default": {},
+    }.items():
+        watched = settings(
+            {
+                **options,
+                "evaluation.every": 2,
+                "evaluation.episodes": 100,
+                "evaluation.metrics": ["return"],
+            }
         )
-        report.row(f"`{name}`", f"{theirs:.2f} s", f"{ours:.2f} s", ratio)
+        results = trials([*shown_by(experts / "mountain_car", 4), *watched], range(50))
+        late = [
+            {**each, **line} for each in results for line in each["log"][30:] if "metrics" in line
+        ]
+        report.row(name, *(f"{min(scores(found, -200)):.2f}" for found in (results, late)))
+
+
+def generalization(report: Report, experts: Path) -> None:
+    """One policy is trained for each count and seed, and measured with each class."""
+    counts = (1, 4, 16, 64)
+    classes: dict[str, dict[str, object]] = {
+        "fourier, 32": {"name": "fourier", "features": 32},
+        "fourier, 512": {"name": "fourier", "features": 512},
+        "kernel, 32": {"name": "kernel", "hidden": [32, 32]},
+        "kernel, 512": {"name": "kernel", "hidden": [512, 512]},
+        "spectral, 4": {"name": "neural", "norm": "spectral", "hidden": [4, 4]},
+        "spectral, 64": {"name": "neural", "norm": "spectral", "hidden": [64, 64]},
+    }
+
+    def gaps(count: int, seed: int) -> list[Result]:
+        found = []
+        with tempfile.TemporaryDirectory() as folder:
+            timed(
+                [
+                    MYNA,
+                    "run",
+                    *shown_by(experts / "pendulum", count),
+                    f"--seed={seed}",
+                    "--threads=1",
+                    "--out",
+                    folder,
+                ]
+            )
+            for options in classes.values():
+                reward = ", ".join(f"{key}={json.dumps(value)}" for key, value in options.items())
+                metric = (
+                    f"--set=evaluation.metrics=[{{name='generalization_gap', reward={{{reward}}}}}]"
+                )
+                output = timed([MYNA, "eval", folder, metric, "--threads=1", "--json"]).output
+                found.append(json.loads(output)["metrics"]["generalization_gap"])
+        return found
+
+    with ThreadPoolExecutor(len(CORES)) as pool:
+        table = [list(pool.map(gaps, [count] * 12, range(12))) for count in counts]
+    for key in ("value", "sampling_error", "rate"):
+        report.table(
+            f"generalization_gap on pendulum: the mean {key} of 12.",
+            "Class",
+            *(f"n = {n}" for n in counts),
+            "Exponent",
+        )
+        for k, name in enumerate(classes):
+            means = [statistics.mean(seed[k][key] for seed in seeds) for seeds in table]
+            slope = statistics.linear_regression(
+                [math.log(n) for n in counts], [math.log(m) for m in means]
+            ).slope
+            met = key == "rate" or -0.75 <= slope <= -0.25
+            report.row(
+                name,
+                *(f"{mean:.3g}" for mean in means),
+                report.check(f"{slope:.2f}", met, f"{name} {key}"),
+            )
+
+
+def training_seconds(name: str) -> float:
+    output = run([GAIL / f"mountain_car_{name}.toml"], cores=1).output
+    return float(json.loads(output)["cost"]["training_seconds"])
+
+
+def speed(report: Report, baselines: Path) -> None:
+    def jax(reward: str) -> float:
+        command: Arguments = [
+            sys.executable,
+            baselines / "gail_jax.py",
+            "--reward",
+            reward,
+            "--seeds=2",
+        ]
+        return min(map(float, re.findall(r"train ([\d.]+) s", timed(command, cores=1).output)))
+
+    def sb3() -> float:
+        return float(timed([sys.executable, "-m", "tests.bench.sb3_ppo"], cores=1).output)
+
+    report.table(
+        "Training time on mountain_car, one core.",
+        "Experiment",
+        "Peer",
+        "Its time",
+        "Myna",
+        "Ratio",
+    )
+    for name, peer, measure_peer, target in (
+        ("ppo", "JAX", lambda: jax("true"), 1.7),
+        ("kernel", "JAX", lambda: jax("relu"), 2),
+        ("neural", "JAX", lambda: jax("neural"), 2),
+        ("ppo", "Stable-Baselines3", sb3, 20),
+    ):
+        theirs = measure_peer()
+        ours = min(training_seconds(name) for _ in range(2))
+        ratio = report.check(
+            f"{theirs / ours:.2f}x", theirs / ours >= target, f"{name} {target}x {peer}"
+        )
+        report.row(f"`{name}`", peer, f"{theirs:.2f} s", f"{ours:.2f} s", ratio)
+
+
+def products(report: Report) -> None:
+    program: Arguments = [
+        "env",
+        f"LD_LIBRARY_PATH={MYNA.parents[1] / 'lib'}",
+        ROOT / "bazel-bin/tests/bench/products",
+    ]
+    lines = [line.split() for line in timed(program, cores=1).output.splitlines()]
+    rates = {(library, kind): rate for library, kind, rate in lines}
+    kinds = ("float32", "bfloat16", "int8")
+    report.table("GFLOP/s on the 1024 by 512 layer, one core.", "Library", *kinds)
+    for library in ("Myna", "oneDNN", "libxsmm"):
+        report.row(library, *(rates.get((library, kind), "none") for kind in kinds))
 
 
 def measure(report: Report) -> None:
@@ -114,5 +241,8 @@ def measure(report: Report) -> None:
             )
             timed([MYNA, "run", *training, "--out", experts / system])
         if report.baselines:
-            speed(report, report.baselines, experts)
+            speed(report, report.baselines)
+        products(report)
         accuracy(report, experts)
+        collapse(report, experts)
+        generalization(report, experts)

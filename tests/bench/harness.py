@@ -56,11 +56,14 @@ def run(arguments: Arguments, cores: int | None = None) -> Timed:
 
 
 def trials(arguments: Arguments, seeds: Iterable[int]) -> list[Result]:
-    """Returns the result for each seed, running one on each core."""
+    """Returns the result for each seed, with its `log`, running one on each core."""
 
     def trial(seed: int) -> Result:
-        result: Result = json.loads(run([*arguments, f"--seed={seed}", "--threads=1"]).output)
-        return result
+        with tempfile.TemporaryDirectory() as folder:
+            timed([MYNA, "run", *arguments, f"--seed={seed}", "--threads=1", "--out", folder])
+            log = Path(folder, "log.jsonl").read_text().splitlines()
+            result: Result = json.loads(Path(folder, "result.json").read_text())
+        return {**result, "log": [json.loads(line) for line in log]}
 
     with ThreadPoolExecutor(len(CORES)) as pool:
         return list(pool.map(trial, seeds))

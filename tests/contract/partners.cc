@@ -35,7 +35,7 @@ Rig PartnersOf(Kind kind, const std::string& name) {
         rig.WithExpert(expert == "policy" ? PlaysSaved(rig) : expert)
             .WithPolicy("mlp; hidden = [8]");
         if (kind.name == Learner::kKind.name) rig.WithDemonstrations(2).Make<Learner>(name);
-        if (kind.name == Metric::kKind.name) rig.Make<Metric>(name);
+        if (kind.name == Metric::kKind.name) rig.WithDemonstrations(2).Make<Metric>(name);
         if (kind.name == Certificate::kKind.name) rig.Make<Certificate>(name);
         if (kind.name == Optimizer::kKind.name) rig.Make<Optimizer>(name);
         return rig;

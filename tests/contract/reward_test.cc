@@ -67,6 +67,40 @@ TEST_CASE("a reward pays for ending an episode only if the expert ends sooner") 
   }
 }
 
+TEST_CASE(
+    "a reward's distance is zero from itself, grows with a shift, and is the same each time") {
+  for (const std::string& name : Every(Reward::kKind)) {
+    CAPTURE(name);
+    const Duel duel(name);
+    const Table<float> actions(1500, 1);
+    const auto distance = [&](float shift) {
+      const Table<float> moved(duel.observations.view().array() + shift);
+      return duel.reward->Distance(
+          {.observations = duel.observations.view(), .actions = actions.view(), .absorbed = 0},
+          {.observations = moved.view(), .actions = actions.view(), .absorbed = 0});
+    };
+    const double near = distance(0.2F);
+    CHECK(distance(0) == 0);
+    CHECK(near > 0);
+    CHECK(distance(1) > 1.5 * near);
+    CHECK(distance(0.2F) == near);
+  }
+}
+
+TEST_CASE("a closed form pays what endless ascent does") {
+  for (const std::string& name : Every(Reward::kKind)) {
+    CAPTURE(name);
+    const Duel duel(name);
+    const auto* closed = dynamic_cast<const ClosedForm*>(duel.reward.get());
+    if (closed == nullptr) continue;
+    duel.Against(100, 0.4);
+    const Payoff best = closed->BestResponse({});
+    for (int k = 0; k < 30; ++k) duel.Against(100, 0.4);
+    CHECK(View(duel.Against(100, 0.4).rewards).isApprox(View(best.rewards), 1e-5));
+    CHECK(duel.Against(100, 0.4).absorbing == doctest::Approx(best.absorbing));
+  }
+}
+
 TEST_CASE("a reward that is saved and loaded, on other threads, carries on bit for bit") {
   for (const std::string& name : Every(Reward::kKind)) {
     CAPTURE(name);

@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import gymnasium
@@ -75,6 +76,34 @@ def test_gail_on_its_defaults_learns_from_four_demonstrations():
     result = as_json("run", "--system=acrobot", *shown, "--learner=gail")
     assert mean_return(result) > mean_return(result, "expert_metrics") - 20  # At random it is -500.
     assert result["cost"]["expert_trajectories"] == 4
+
+
+def test_gail_improves_on_a_cloned_policy():
+    task = ["run", "--system=pendulum", "--expert=trained"]
+    cloned = as_json(*task, "--learner=bc", *sets("learner.trajectories=4"), "--out=clone")
+    start = sets("policy.from=clone", "demonstrations.episodes=4", "learner.rounds=15")
+    result = as_json(*task, "--learner=gail", *start)
+    assert mean_return(result) > max(
+        mean_return(cloned), mean_return(result, "expert_metrics") - 100
+    )
+
+
+def test_a_trained_expert_is_kept_with_the_run_and_the_policy():
+    run = ["run", "--system=cart_pole", "--expert=trained", "--learner=gail", "--out=a"]
+    run += sets("expert.learner.rounds=4", "learner.rounds=2", "demonstrations.episodes=3")
+    metrics = sets('evaluation.metrics=["return", "r_distance", "generalization_gap"]')
+    result = as_json(*run, *metrics)
+    assert result["cost"]["environment_steps"] == 3 * 8192  # The expert's are not counted.
+    for name in ("result.json", "checkpoint.safetensors"):
+        Path("a", name).unlink()
+    again = myna(*run, *metrics, "--resume", "--json")
+    assert "the expert" not in again.stderr
+    assert untimed(json.loads(again.stdout)) == untimed(result)
+
+    Path("a/expert.safetensors").unlink()
+    assert as_json("eval", "a", *metrics)["metrics"] == result["metrics"]
+    other = as_json("eval", "a", *sets("expert.learner.rounds=1"))
+    assert mean_return(other, "expert_metrics") != mean_return(result, "expert_metrics")
 
 
 def test_a_pendulum_that_swings_over_the_top_has_not_left_its_equilibrium():

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "core/metric.h"
+#include "core/preparation.h"
 #include "core/settable_state.h"
 #include "core/toml.h"
 #include "core/trainable.h"
@@ -38,19 +39,25 @@ Rig& Rig::WithExpert(std::string_view spec) { return WithExpert(Make<Expert>(spe
 
 Rig& Rig::WithExpert(std::unique_ptr<Expert> expert) {
   expert_ = std::move(expert);
+  auto* work = dynamic_cast<Preparation*>(expert_.get());
+  while (work != nullptr && work->progress() < 1) work->Iterate();
   context.expert = expert_.get();
   return *this;
 }
 
-Rig& Rig::WithDemonstrations(int episodes) {
+Rig& Rig::WithDemonstrations(int episodes, int held_out) {
   struct Played final : Demonstrations {
     void Claim() override {}
     const std::vector<Trajectory>& episodes() override { return played; }
+    const std::vector<Trajectory>& held_out() override { return more; }
     std::vector<Trajectory> played;
+    std::vector<Trajectory> more;
   };
   auto demonstrations = std::make_unique<Played>();
   demonstrations->played = Rollout(*system_, {.expert = context.expert},
                                    {.stream = Random(context.seed, "shown"), .count = episodes});
+  demonstrations->more = Rollout(*system_, {.expert = context.expert},
+                                 {.stream = Random(context.seed, "held out"), .count = held_out});
   demonstrations_ = std::move(demonstrations);
   context.demonstrations = demonstrations_.get();
   return *this;

@@ -32,7 +32,7 @@ class Rig {
   Rig& WithExpert(std::string_view spec);
   Rig& WithExpert(std::unique_ptr<Expert> expert);
   /// Has the expert play them.
-  Rig& WithDemonstrations(int episodes);
+  Rig& WithDemonstrations(int episodes, int held_out = 2);
   Rig& WithPolicy(std::string_view spec);
 
   template <class Interface>

@@ -12,31 +12,36 @@ Encoder::Encoder(const Options& options, const Spaces& spaces)
       action_size_(options.actions ? spaces.action.outputs() : 0),
       discrete_(spaces.action.discrete) {}
 
-Table<float> Encoder::Fit(const Visits& expert, int most, Random random) {
+Table<float> Encoder::Fit(const Visits& expert, Random random) {
   mean_.assign(size(), 0);
   scale_.assign(size(), 1);
   const Table<float> raw = Encode(expert);
   nn::MeasureColumns(raw.view().leftCols(discrete_ ? observation_size_ : size()), /*centre=*/true,
                      mean_, scale_);
-  const Table<float> all = Encode(expert);
-  const int rows = static_cast<int>(all.rows());
+  const int rows = static_cast<int>(raw.rows());
   Table<float> drawn(0, size());
-  Shuffler shuffler(rows, std::min(rows, most), random, 0);
-  for (const int row : shuffler.Next()) drawn.Append(all[row]);
+  Shuffler shuffler(rows, std::min(rows, kExpertRows), random, 0);
+  for (const int row : shuffler.Next()) drawn.Append(raw[row]);
+  Standardize(drawn);
   return drawn;
 }
 
-Table<float> Encoder::Encode(const Visits& visits) const {
+void Encoder::Standardize(Table<float>& inputs) const {
   const Column<const float> mean(mean_.data(), size());
   const Column<const float> scale(scale_.data(), size());
+  for (Eigen::Index i = 0; i < inputs.rows(); ++i)
+    inputs[i] = (inputs[i] - mean).cwiseQuotient(scale);
+}
+
+Table<float> Encoder::Encode(const Visits& visits) const {
   Table<float> inputs(visits.observations.rows(), size());
   for (Eigen::Index i = 0; i < inputs.rows(); ++i) {
     inputs[i].head(observation_size_) = visits.observations[i];
     if (action_size_ > 0 && discrete_)
       inputs[i][observation_size_ + static_cast<int>(visits.actions(i, 0))] = 1;
     if (action_size_ > 0 && !discrete_) inputs[i].tail(action_size_) = visits.actions[i];
-    inputs[i] = (inputs[i] - mean).cwiseQuotient(scale);
   }
+  Standardize(inputs);
   return inputs;
 }
 

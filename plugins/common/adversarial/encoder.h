@@ -6,6 +6,7 @@
 #include "core/reward.h"
 #include "core/schema.h"
 #include "core/space.h"
+#include "plugins/common/nn/precision_option.h"
 
 namespace myna {
 
@@ -13,22 +14,30 @@ namespace myna {
 /// the expert's. A discrete action is one-hot.
 class Encoder {
  public:
+  /// The options that every reward has.
   struct Options {
     bool actions = true;
+    Precision precision = Precision::kMixed;
 
     void Declare(Schema& schema) {
       schema.Add("actions", actions, "Let the reward see actions, and not only observations.");
+      nn::DeclarePrecision(schema, precision, " It also evaluates the reward with 8-bit products.");
     }
   };
+
+  static constexpr int kExpertRows = 16384;
 
   Encoder(const Options& options, const Spaces& spaces);
 
   int size() const { return observation_size_ + action_size_; }
-  /// Fits the standardisation, and returns the expert's inputs, or `most` of them drawn at random.
-  Table<float> Fit(const Visits& expert, int most, Random random);
+  /// Fits the standardisation, and returns the expert's inputs, or kExpertRows of them drawn at
+  /// random.
+  Table<float> Fit(const Visits& expert, Random random);
   Table<float> Encode(const Visits& visits) const;
 
  private:
+  void Standardize(Table<float>& inputs) const;
+
   int observation_size_;
   int action_size_;
   bool discrete_;

@@ -31,6 +31,13 @@ constexpr bool kHasPairs = true;
 constexpr bool kHasPairs = false;
 #endif
 
+constexpr bool kHasQuads = HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL;
+
+// What each float of a product's factors holds.
+enum class Factors : uint8_t { kFloats, kPairs, kQuads };
+constexpr Factors kPairsIfAny = kHasPairs ? Factors::kPairs : Factors::kFloats;
+
+constexpr hn::RebindToSigned<D> integers;
 constexpr hn::Repartition<hwy::bfloat16_t, D> halves;
 constexpr hn::Repartition<uint16_t, D> half_bits;
 
@@ -167,9 +174,32 @@ struct Differentiate {
   }
 };
 
-template <bool kPairs>
+struct Dequantize {
+  const float* steps;
+  Scaling scaling;
+  float floor;
+
+  template <class Sums>
+  HWY_INLINE void operator()(Sums& sums, float* c) const {
+    Sums::ForEach([&](int i, int j) MYNA_INLINE_LAMBDA {
+      const int column = sums.column + (j * kWidth);
+      const V sum = hn::Mul(hn::ConvertTo(d, hn::BitCast(integers, sums.v[i][j])),
+                            hn::Set(d, steps[sums.row + i]));
+      sums.v[i][j] = hn::Max(hn::Set(d, floor), hn::MulAdd(sum, hn::Load(d, scaling.scale + column),
+                                                           hn::Load(d, scaling.mean + column)));
+    });
+    sums.Store(c);
+  }
+};
+
+template <Factors kFactors>
 HWY_INLINE V MulAdd(V a, V b, V sum) {
-  if constexpr (kPairs) {
+  if constexpr (kFactors == Factors::kQuads) {
+    return hn::BitCast(
+        d, hn::SumOfMulQuadAccumulate(integers, hn::BitCast(hn::Repartition<uint8_t, D>(), a),
+                                      hn::BitCast(hn::Repartition<int8_t, D>(), b),
+                                      hn::BitCast(integers, sum)));
+  } else if constexpr (kFactors == Factors::kPairs) {
     V unused = hn::Zero(d);  // The native instruction adds both products to `sum`.
     return hn::ReorderWidenMulAccumulate(d, hn::BitCast(halves, a), hn::BitCast(halves, b), sum,
                                          unused);
@@ -178,7 +208,7 @@ HWY_INLINE V MulAdd(V a, V b, V sum) {
   }
 }
 
-template <bool kPairs, int kRows, int kVectors, class Finish>
+template <Factors kFactors, int kRows, int kVectors, class Finish>
 HWY_NOINLINE void MultiplyPanel(const Product& product, const Finish finish, int row, int column) {
   const Product p = product;  // A copy cannot alias the stores.
   for (; row + kRows <= p.c.rows; row += kRows) {
@@ -198,8 +228,8 @@ HWY_NOINLINE void MultiplyPanel(const Product& product, const Finish finish, int
     int left = p.b.rows;
     do {
       sums.ForEach([&](int i, int j) MYNA_INLINE_LAMBDA {
-        sums.v[i][j] =
-            MulAdd<kPairs>(hn::Set(d, a[i * p.a_row]), hn::Load(d, b + (j * kWidth)), sums.v[i][j]);
+        sums.v[i][j] = MulAdd<kFactors>(hn::Set(d, a[i * p.a_row]), hn::Load(d, b + (j * kWidth)),
+                                        sums.v[i][j]);
       });
       a += p.a_step;
       b += p.b.stride;
@@ -208,36 +238,58 @@ HWY_NOINLINE void MultiplyPanel(const Product& product, const Finish finish, int
   }
   if constexpr (kRows > 1) {
     constexpr int kFewer = kRows > 2 ? 2 : 1;
-    if (row < p.c.rows) MultiplyPanel<kPairs, kFewer, kVectors>(product, finish, row, column);
+    if (row < p.c.rows) MultiplyPanel<kFactors, kFewer, kVectors>(product, finish, row, column);
   }
 }
 
-template <bool kPairs, int kVectors = kBlockVectors, class Finish>
+template <Factors kFactors, int kVectors = kBlockVectors, class Finish>
 void MultiplyAnd(const Product& p, const Finish& finish, int column = 0) {
   // Narrow panels take more rows, to keep enough independent sums in flight.
   constexpr int kRows = kVectors == kBlockVectors ? kBlockRows : 2 * kBlockRows;
   for (; column + ((kVectors - 1) * kWidth) < p.c.columns; column += kVectors * kWidth) {
-    MultiplyPanel<kPairs, kRows, kVectors>(p, finish, 0, column);
+    MultiplyPanel<kFactors, kRows, kVectors>(p, finish, 0, column);
   }
-  if constexpr (kVectors > 1) MultiplyAnd<kPairs, kVectors / 2>(p, finish, column);
+  if constexpr (kVectors > 1) MultiplyAnd<kFactors, kVectors / 2>(p, finish, column);
 }
 
-template <bool kPairs>
+template <Factors kFactors>
 void Multiply(const Product& product) {
-  MultiplyAnd<kPairs>(product, Keep{});
+  MultiplyAnd<kFactors>(product, Keep{});
 }
 
 void Forward(const Product& product, Activation activation, float* row_pairs) {
   activation == Activation::kTanh
-      ? MultiplyAnd<false>(product, Activate<Activation::kTanh>{row_pairs})
-      : MultiplyAnd<false>(product, Activate<Activation::kRelu>{row_pairs});
+      ? MultiplyAnd<Factors::kFloats>(product, Activate<Activation::kTanh>{row_pairs})
+      : MultiplyAnd<Factors::kFloats>(product, Activate<Activation::kRelu>{row_pairs});
 }
 
-template <bool kPairs>
+template <Factors kFactors>
 void Backward(const Product& product, const Chain& chain) {
   chain.activation == Activation::kTanh
-      ? MultiplyAnd<kPairs>(product, Differentiate<Activation::kTanh, kPairs>{chain})
-      : MultiplyAnd<kPairs>(product, Differentiate<Activation::kRelu, kPairs>{chain});
+      ? MultiplyAnd<kFactors>(product,
+                              Differentiate<Activation::kTanh, kFactors == Factors::kPairs>{chain})
+      : MultiplyAnd<kFactors>(product,
+                              Differentiate<Activation::kRelu, kFactors == Factors::kPairs>{chain});
+}
+
+void MultiplyQuads(const Product& product, const float* steps, Scaling scaling, float floor) {
+  if constexpr (kHasQuads)
+    MultiplyAnd<Factors::kQuads>(product,
+                                 Dequantize{.steps = steps, .scaling = scaling, .floor = floor});
+}
+
+void Quantize(Block values, float* steps) {
+  const hn::Rebind<uint8_t, D> bytes;
+  for (int i = 0; i < values.rows; ++i) {
+    V top = hn::Set(d, 1e-30F);
+    for (int j = 0; j < values.columns; j += kWidth) top = hn::Max(top, hn::Load(d, values[i] + j));
+    steps[i] = hn::ReduceMax(d, top) / 255;
+    const V inverse = hn::Set(d, 1 / steps[i]);
+    for (int j = 0; j < values.columns; j += kWidth) {
+      hn::StoreU(hn::DemoteTo(bytes, hn::NearestInt(hn::Mul(hn::Load(d, values[i] + j), inverse))),
+                 bytes, reinterpret_cast<uint8_t*>(values[i]) + j);
+    }
+  }
 }
 
 constexpr hn::CappedTag<double, kWidth / 2> doubles;
@@ -390,15 +442,17 @@ const Kernels* TargetKernels() {
       .gather = Gather,
       .narrow = Narrow,
       .widen = Widen,
-      .multiply = Multiply<false>,
+      .multiply = Multiply<Factors::kFloats>,
       .forward = Forward,
       .forward_last = ForwardLast,
       .backward_last = BackwardLast,
-      .backward = Backward<false>,
+      .backward = Backward<Factors::kFloats>,
       .sum_blocks = SumBlocks,
-      .multiply_pairs = kHasPairs ? Multiply<kHasPairs> : nullptr,
-      .backward_pairs = kHasPairs ? Backward<kHasPairs> : nullptr,
+      .multiply_pairs = kHasPairs ? Multiply<kPairsIfAny> : nullptr,
+      .backward_pairs = kHasPairs ? Backward<kPairsIfAny> : nullptr,
       .pair_columns = kHasPairs ? PairColumns : nullptr,
+      .quantize = kHasQuads ? Quantize : nullptr,
+      .multiply_quads = kHasQuads ? MultiplyQuads : nullptr,
   };
   return &kKernels;
 }

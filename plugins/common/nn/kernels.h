@@ -84,6 +84,15 @@ struct Kernels {
   /// As `backward`, likewise. It stores the deltas as column pairs, and as row pairs.
   void (*backward_pairs)(const Product& product, const Chain& chain);
   void (*pair_columns)(Block values, float* pairs);
+
+  // A "quad" is likewise four bytes. These are null unless the processor multiplies them natively.
+
+  /// Rounds rows that are not negative to column quads of 0 to 255, in place. `steps` gets what 1
+  /// stands for in each row.
+  void (*quantize)(Block values, float* steps);
+  /// Stores max(floor, (a b) * step * scale + mean), where a is from `quantize`, b holds row quads
+  /// of −127 to 127, and there is no start.
+  void (*multiply_quads)(const Product& product, const float* steps, Scaling scaling, float floor);
 };
 
 const Kernels& BestKernels();

@@ -99,8 +99,8 @@ const Shape& Network::shape() const { return data_->shape; }
 const std::vector<float>& Network::parameters() const { return data_->parameters; }
 
 void Network::SetParameters(std::span<const float> parameters) {
-  std::ranges::copy(parameters, data_->parameters.begin());
-  data_->packed.SetParameters(parameters);
+  std::ranges::copy_backward(parameters, data_->parameters.end());
+  data_->packed.SetParameters(data_->parameters);
   data_->Anchor();
 }
 
@@ -148,7 +148,7 @@ double Network::Gradient(const Minibatch& batch, const Loss& loss, std::span<flo
     return 0;
   }
   const double worth =
-      static_cast<double>(batch.rows.size() * gradient.size()) / kMultipliesPerChunk;
+      static_cast<double>(batch.rows.size() * data.parameters.size()) / kMultipliesPerChunk;
   const int chunks =
       static_cast<int>(std::clamp<double>(worth, 1, std::min<double>(kMostChunks, tiles)));
   const std::ptrdiff_t spacing = data.packed.gradient_size();

@@ -26,6 +26,7 @@ class Network {
   const Shape& shape() const;
 
   const std::vector<float>& parameters() const;
+  /// If there are too few, they are those of the last layers.
   void SetParameters(std::span<const float> parameters);
 
   const Normalizer& normalizer() const;
@@ -34,7 +35,7 @@ class Network {
   /// Thread-safe. A row's result never depends on the other rows.
   void Forward(MatrixView inputs, MatrixSpan outputs) const;
   void ForwardFloats(Rows<const float> inputs, Rows<float> outputs) const;
-  /// As Trainable::Gradient.
+  /// As Trainable::Gradient. That of a frozen network is by the last layer alone.
   double Gradient(const Minibatch& batch, const Loss& loss, std::span<float> gradient);
 
  private:

@@ -5,7 +5,9 @@
 #include <utility>
 
 #include "core/memory.h"
+#include "core/preparation.h"
 #include "plugins/common/control/model.h"
+#include "plugins/common/nn/random_layers.h"
 
 namespace myna::nn {
 namespace {
@@ -14,7 +16,9 @@ namespace {
 // only creeps toward it, pinning the action measures worse.
 bool SettlesAtOrigin(const Context& context) {
   constexpr int kSteps = 300;
-  if (context.expert == nullptr || !Model::Fits(context)) return false;
+  if (context.expert == nullptr || dynamic_cast<const Preparation*>(context.expert) != nullptr ||
+      !Model::Fits(context))
+    return false;
   const Model model(context, "");
   if (!model.RestsAtOrigin(*context.expert)) return false;
   Table<> x(1e-4 * View(model.StartSizes()).transpose());
@@ -23,8 +27,8 @@ bool SettlesAtOrigin(const Context& context) {
   return x.view().norm() < half;
 }
 
-Shape CheckedShape(const std::vector<int>& hidden, Activation activation,
-                   NetworkPolicyOptions& options, const Context& context) {
+Shape CheckedShape(const NetworkPolicy::Layers& layers, NetworkPolicyOptions& options,
+                   const Context& context) {
   const Spaces& spaces = context.RequireSpaces();
   if (spaces.action.discrete && options.zero_at_origin.value_or(false)) {
     throw InputError(
@@ -33,10 +37,11 @@ Shape CheckedShape(const std::vector<int>& hidden, Activation activation,
   options.output_gain = options.output_gain.value_or(spaces.action.discrete ? 0.01 : 1);
   if (!options.zero_at_origin)
     options.zero_at_origin = !spaces.action.discrete && SettlesAtOrigin(context);
-  Shape shape{.widths = Widths(spaces.observation.size(), hidden, spaces.action.outputs()),
-              .activation = activation,
+  Shape shape{.widths = Widths(spaces.observation.size(), layers.hidden, spaces.action.outputs()),
+              .activation = layers.activation,
               .bias = options.bias,
-              .anchored = options.bias && *options.zero_at_origin};
+              .anchored = options.bias && *options.zero_at_origin,
+              .frozen = layers.frozen_gain.has_value()};
   RequireMemory(TrainingBytes(shape),
                 std::format("{} with {} parameters (from policy.hidden and the system's sizes)",
                             context.label, shape.Start(shape.layers())));
@@ -61,13 +66,18 @@ void NetworkPolicyOptions::Declare(Schema& schema) {
       "Standardise observations and actions by the first data that the policy is fitted to.");
 }
 
-NetworkPolicy::NetworkPolicy(const std::vector<int>& hidden, Activation activation,
-                             NetworkPolicyOptions& options, const Context& context)
+NetworkPolicy::NetworkPolicy(const Layers& layers, NetworkPolicyOptions& options,
+                             const Context& context)
     : Policy(context.RequireSpaces()),
-      network_(CheckedShape(hidden, activation, options, context)),
+      network_(CheckedShape(layers, options, context)),
+      frozen_(layers.frozen_gain ? network_.shape().Start(network_.shape().layers() - 1) : 0),
       deviations_(spaces().action.discrete ? 0 : spaces().action.size()),
       calibrated_(!options.normalize) {
   Initialize(network_, Random(context.seed, "policy"), *options.output_gain);
+  if (!layers.frozen_gain) return;
+  const std::vector<float> last = NetworkPolicy::parameters();
+  DrawLayers(network_, Random(context.seed, "features"), *layers.frozen_gain);
+  NetworkPolicy::SetParameters(last);
 }
 
 void NetworkPolicy::Evaluate(MatrixView observations, MatrixSpan actions) const {
@@ -82,7 +92,7 @@ int NetworkPolicy::Describe(Graph& graph) const {
                                        .shift = normalizer.input_mean,
                                        .scale = inverse,
                                        .offset = std::vector(inverse.size(), 0.0F)});
-  std::vector<float> flat = parameters();
+  std::vector<float> flat = network_.parameters();
   for (int l = 0; l < network_.shape().layers(); ++l) {
     if (l > 0)
       value = graph.Add(Graph::Activate{.input = value, .activation = network_.shape().activation});
@@ -109,6 +119,11 @@ void NetworkPolicy::Calibrate(Rows<const float> observations, Rows<const float> 
   if (!spaces().action.discrete)
     MeasureColumns(actions, centre, normalizer.output_mean, normalizer.output_scale);
   network_.SetNormalizer(std::move(normalizer));
+}
+
+std::vector<float> NetworkPolicy::parameters() const {
+  const auto own = std::span(network_.parameters()).subspan(frozen_);
+  return {own.begin(), own.end()};
 }
 
 void NetworkPolicy::SetParameters(std::span<const float> parameters) {

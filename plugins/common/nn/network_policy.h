@@ -25,8 +25,15 @@ struct NetworkPolicyOptions {
 /// A policy that is one Network.
 class NetworkPolicy : public Policy, public Trainable, public GaussianHead {
  public:
-  NetworkPolicy(const std::vector<int>& hidden, Activation activation,
-                NetworkPolicyOptions& options, const Context& context);
+  struct Layers {
+    std::vector<int> hidden{};
+    Activation activation = Activation::kTanh;
+    /// If given, they are random features that are not among the parameters, and the first layer's
+    /// weights and biases are this many times their usual size.
+    std::optional<double> frozen_gain{};
+  };
+
+  NetworkPolicy(const Layers& layers, NetworkPolicyOptions& options, const Context& context);
 
   void Evaluate(MatrixView observations, MatrixSpan actions) const override;
   int Describe(Graph& graph) const override;
@@ -37,8 +44,8 @@ class NetworkPolicy : public Policy, public Trainable, public GaussianHead {
   }
 
   void Calibrate(Rows<const float> observations, Rows<const float> actions) override;
-  size_t parameter_count() const override { return network_.parameters().size(); }
-  std::vector<float> parameters() const override { return network_.parameters(); }
+  size_t parameter_count() const override { return network_.parameters().size() - frozen_; }
+  std::vector<float> parameters() const override;
   void SetParameters(std::span<const float> parameters) override;
   double Gradient(const Minibatch& batch, const Loss& loss, std::span<float> gradient) override;
 
@@ -47,6 +54,7 @@ class NetworkPolicy : public Policy, public Trainable, public GaussianHead {
 
  private:
   Network network_;
+  size_t frozen_;  // The network's parameters that come before the policy's.
   std::vector<float> deviations_;
   bool calibrated_;
 };

@@ -84,6 +84,7 @@ void PackedNetwork::SetOutputMean(std::span<const float> mean) {
 }
 
 void PackedNetwork::PrepareBackward(const Kernels& kernels, bool pairs) {
+  if (shape_.frozen) return;
   const auto above_first = std::span(layers_).subspan(1);
   std::size_t size = 0;
   for (const Layer& layer : above_first) size += layer.weights.columns * Stride(layer.weights.rows);
@@ -117,7 +118,7 @@ Block PackedNetwork::BiasGradient(std::size_t layer, float* gradient) const {
 void PackedNetwork::SumGradients(const Kernels& kernels, float* padded, int count,
                                  std::span<float> sum) const {
   float* next = sum.data();
-  for (std::size_t l = 0; l < layers_.size(); ++l) {
+  for (std::size_t l = frozen() ? layers_.size() - 1 : 0; l < layers_.size(); ++l) {
     Block parts = WeightGradient(l, padded);
     if (l + 1 < layers_.size()) {
       kernels.sum_blocks(parts, count, gradient_size_, next);

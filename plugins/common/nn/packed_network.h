@@ -33,6 +33,7 @@ class PackedNetwork {
 
   const std::vector<Layer>& layers() const { return layers_; }
   Activation activation() const { return shape_.activation; }
+  bool frozen() const { return shape_.frozen; }
   /// The last layer's weights, as Kernels::forward_last takes them.
   const Block& last_weights() const { return last_weights_; }
   Scaling input() const { return input_; }

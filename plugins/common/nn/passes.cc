@@ -91,7 +91,7 @@ void Passes::Backward(int count, float* gradient, bool first) {
                                                             .start = first ? nullptr : sums.data,
                                                             .start_stride = sums.stride,
                                                             .c = sums});
-    if (l == 0) break;
+    if (l == 0 || network_.frozen()) break;
 
     // The layer below gets delta Wᵀ.
     const Block below = Resized(deltas_[l - 1], count);

@@ -17,6 +17,8 @@ struct Shape {
   bool bias = true;
   /// The output mean follows the parameters, so that a zero input gives exactly a zero output.
   bool anchored = false;
+  /// Only the last layer is trained.
+  bool frozen = false;
 
   int layers() const { return static_cast<int>(widths.size()) - 1; }
 

@@ -76,7 +76,8 @@ void Sampler::StartGroups() {
   }
 }
 
-void Sampler::Run(const Policy& policy, Group& group, std::vector<double>& totals) {
+void Sampler::Run(const Policy& policy, bool continuing, Group& group,
+                  std::vector<double>& totals) {
   Batch& batch = *group.batch;
   Experience& e = experience_;
   const Space& space = system_.spaces().action;
@@ -113,14 +114,18 @@ void Sampler::Run(const Policy& policy, Group& group, std::vector<double>& total
       if (!cut) totals[row_of(i)] = slot.total;
       slot = {.episodes = slot.episodes + 1, .applied = {0, space.size()}};
       batch.Reset(i, Episode(group.first + i));
+      if (!continuing || e.endings[row_of(i)] != Ending::kTerminated) continue;
+      e.endings[row_of(i)] = Ending::kRunning;
+      e.next_observations[row_of(i)] = batch.observations()[i].cast<float>();
     }
   }
 }
 
-const Experience& Sampler::Collect(const Policy& policy) {
+const Experience& Sampler::Collect(const Policy& policy, bool continuing) {
   if (groups_.empty()) StartGroups();
   std::vector<double> totals(experience_.size(), std::nan(""));
-  ParallelFor(static_cast<int>(groups_.size()), [&](int g) { Run(policy, groups_[g], totals); });
+  ParallelFor(static_cast<int>(groups_.size()),
+              [&](int g) { Run(policy, continuing, groups_[g], totals); });
   std::erase_if(totals, [](double total) { return std::isnan(total); });
   experience_.returns = std::move(totals);
   steps_taken_ += experience_.size();

@@ -13,7 +13,8 @@ class Sampler {
  public:
   Sampler(int slots, int steps_per_slot, const Context& context);
 
-  const Experience& Collect(const Policy& policy);
+  /// As Optimizer::Collect.
+  const Experience& Collect(const Policy& policy, bool continuing);
   int64_t steps_taken() const { return steps_taken_; }
 
   /// A system has no way to save a batch, so each open episode is saved as its actions, and
@@ -36,7 +37,7 @@ class Sampler {
   Random Episode(int slot) const;
   int Length(int slot) const;
   void StartGroups();
-  void Run(const Policy& policy, Group& group, std::vector<double>& totals);
+  void Run(const Policy& policy, bool continuing, Group& group, std::vector<double>& totals);
 
   const System& system_;
   Random stream_;

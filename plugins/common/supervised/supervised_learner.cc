@@ -121,11 +121,11 @@ const Figures& SupervisedLearner::MeasureConstraints(const Blend& blend) {
 
 std::vector<std::string> SupervisedLearner::warnings() const {
   std::vector<std::string> warnings = collector_.warnings();
-  if (stability_ && !findings_.empty() && findings_.front().second > 0) {
+  if (const double share = FigureNamed(findings_, "violation_share"); share > 0) {
     warnings.push_back(
         std::format("The certificate still fails to decrease at {:.3g}% of the training states. "
                     "Under the expert it fails at {:.3g}%.",
-                    100 * findings_[0].second, 100 * findings_[1].second));
+                    100 * share, 100 * FigureNamed(findings_, "expert_violation_share")));
   }
   return warnings;
 }

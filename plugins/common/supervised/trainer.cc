@@ -5,6 +5,7 @@
 #include <format>
 #include <stdexcept>
 
+#include "plugins/common/nn/precision_option.h"
 #include "plugins/common/supervised/shuffler.h"
 
 namespace myna {
@@ -20,10 +21,9 @@ void TrainerOptions::Declare(Schema& schema) {
   schema.Add("learning_rate", learning_rate, "Adam's step size at the start of a fit.").Above(0);
   schema.Choice("schedule", schedule, {"cosine", "constant"},
                 "Whether the step size falls to zero within each fit.");
-  schema.Choice(
-      "precision", precision, {"float32", "mixed"},
-      "mixed multiplies in bfloat16 in the backward pass, where the processor does that faster. It "
-      "is the default unless samples have neighbours, whose gradients nearly cancel.");
+  nn::DeclarePrecision(
+      schema, precision,
+      " It is the default unless samples have neighbours, whose gradients nearly cancel.");
 }
 
 const TrainerOptions& TrainerOptions::Complete(bool differences) {

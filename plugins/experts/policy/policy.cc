@@ -40,21 +40,10 @@ class SavedExpert final : public Expert {
   }
 
   std::unique_ptr<Labeler> Start(int /*slots*/) const override {
-    return std::make_unique<Playing>(*policy_);
+    return std::make_unique<PolicyLabeler>(*policy_);
   }
 
  private:
-  class Playing final : public Labeler {
-   public:
-    explicit Playing(const Policy& policy) : policy_(policy) {}
-    void Label(const Batch& batch, MatrixSpan actions) override {
-      policy_.Act(batch.observations(), actions);
-    }
-
-   private:
-    const Policy& policy_;
-  };
-
   std::unique_ptr<Policy> policy_;
 };
 

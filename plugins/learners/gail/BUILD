@@ -1,3 +1,6 @@
 load("//bazel:rules.bzl", "myna_plugin")
 
-myna_plugin(name = "gail")
+myna_plugin(
+    name = "gail",
+    deps = ["//plugins/common"],
+)

@@ -9,9 +9,29 @@
 #include "core/registry.h"
 #include "core/reward.h"
 #include "core/trainable.h"
+#include "plugins/common/adversarial/visit_table.h"
 
 namespace myna {
 namespace {
+
+/// Rewards that were all of one sign would pay for ending episodes, or for prolonging them,
+/// whatever the expert did. So the absorbing state has its own, and all are standardised together.
+struct Standardized {
+  Standardized(const Payoff& payoff, double absorbed) {
+    const double mean = View(payoff.rewards).mean();
+    rewards = Table<>(View(payoff.rewards).array() - mean);
+    absorbing = payoff.absorbing - mean;
+    spread = std::sqrt((1 - absorbed) * (rewards.view().array().square().mean() +
+                                         (absorbed * absorbing * absorbing))) +
+             1e-8;
+    rewards.span() /= spread;
+    absorbing /= spread;
+  }
+
+  Table<> rewards;
+  double absorbing;
+  double spread;
+};
 
 /// Objective (2) of the GAIL paper, by its alternating steps (3) and (4). It never reads the
 /// system's own rewards.
@@ -20,6 +40,8 @@ class Gail final : public Learner {
   struct Options {
     int rounds = 60;
     Ascent ascent;
+    bool continuing = false;
+    double averaging = 0.15;
     Config reward = Config::Named("fourier");
     Config optimizer = Config::Named("ppo");
 
@@ -36,6 +58,15 @@ class Gail final : public Learner {
                "Reward steps in a round; or 0 for the closed-form maximiser.")
           .AtLeast(0);
       schema.Add("ascent_rate", ascent.rate, "Their step size.").Above(0);
+      schema.Add("continuing", continuing,
+                 "Treat a termination as a step to the next start, as the paper's average-reward "
+                 "form does, and not to an absorbing state.");
+      schema
+          .Add("averaging", averaging,
+               "The policy returned is a mean of the iterates, over about this last share of the "
+               "rounds. 0 returns the last.")
+          .AtLeast(0)
+          .AtMost(1);
       schema.Add("reward", reward, "The class of rewards that tells the learner from the expert.");
       schema.Add("optimizer", optimizer,
                  "What improves the policy. Its entropy weight is the paper's lambda.");
@@ -45,52 +76,61 @@ class Gail final : public Learner {
   Gail(Options& options, const Context& context)
       : rounds_(options.rounds),
         ascent_(options.ascent),
+        continuing_(options.continuing),
+        averaging_(options.averaging),
         horizon_(context.RequireSystem().horizon()),
         demonstrations_(context.RequireDemonstrations()),
         policy_(context.RequirePolicy()),
         trainable_(context.Require<Trainable>(policy_, "Choose another policy.")),
+        average_(Clone(policy_, *context.registry)),
         reward_(context.registry->MakeNested<Reward>(options.reward, "fourier", context)),
-        optimizer_(context.registry->MakeNested<Optimizer>(options.optimizer, "ppo", context)) {}
+        closed_form_(dynamic_cast<const ClosedForm*>(reward_.get())),
+        optimizer_(context.registry->MakeNested<Optimizer>(options.optimizer, "ppo", context)) {
+    if (ascent_.steps == 0) {
+      context.Require<ClosedForm>(
+          *reward_,
+          "Set learner.ascent_steps to 1 or more, or choose the reward kernel or fourier.");
+    }
+  }
 
   Figures Iterate() override {
     if (!prepared_) Prepare();
-    const Experience& experience = optimizer_->Collect();
+    const Experience& experience = optimizer_->Collect(continuing_);
     Table<> actions(experience.actions.view());
     policy_.spaces().action.Clip(actions.span());
-    double owed = 0;
-    for (int row = 0; row < experience.size(); ++row) {
-      if (experience.endings[row] == Ending::kTerminated) owed += horizon_ - experience.ages[row];
-    }
-    const double absorbed = owed / (owed + experience.size());
-
+    const double absorbed = Absorbed(experience);
     const Reward::Response response =
         reward_->Ascend({.observations = experience.observations.view(),
                          .actions = Table<float>(actions.view()).view(),
                          .absorbed = absorbed},
                         ascent_);
+    const Standardized paid(response, absorbed);
 
-    // Rewards that were all of one sign would pay for ending episodes, or for prolonging them,
-    // whatever the expert did. So the absorbing state has its own, and all are standardised
-    // together.
-    const double mean = View(response.rewards).mean();
-    const Table<> centred(View(response.rewards).array() - mean);
-    const double absorbing = response.absorbing - mean;
-    const double spread = std::sqrt((1 - absorbed) * (centred.view().array().square().mean() +
-                                                      (absorbed * absorbing * absorbing))) +
-                          1e-8;
-
+    const double slope = Slope(paid, absorbed);
+    const double best_slope =
+        closed_form_ == nullptr ? std::nan("")
+        : ascent_.steps == 0
+            ? slope
+            : Slope(Standardized(closed_form_->BestResponse(ascent_), absorbed), absorbed);
+    least_j_ = std::fmin(least_j_, response.stationarity + slope);
+    least_i_ = std::fmin(least_i_, best_slope);
     Figures figures{{"distance", response.distance},
+                    {"absorbed", absorbed},
                     {"reward_stationarity", response.stationarity},
-                    {"absorbed", absorbed}};
-    std::ranges::copy(optimizer_->Improve(Table<>(centred.view() / spread).values(),
-                                          absorbing / spread, progress()),
+                    {"policy_stationarity", slope},
+                    {"greedy_stationarity", best_slope}};
+    std::ranges::copy(findings(), std::back_inserter(figures));
+
+    std::ranges::copy(optimizer_->Improve(paid.rewards.values(), paid.absorbing, progress()),
                       std::back_inserter(figures));
+    Average();
     ++round_;
     return figures;
   }
 
+  Figures findings() const override { return {{"J_N", least_j_}, {"I_N", least_i_}}; }
   double progress() const override { return static_cast<double>(round_) / rounds_; }
-  const Policy& policy() const override { return policy_; }
+  const Policy& policy() const override { return *average_; }
 
   Cost cost() const override {
     Cost cost = optimizer_->cost();
@@ -101,54 +141,81 @@ class Gail final : public Learner {
 
   void Save(Archive out) const override {
     policy_.Save(out.Scope("policy"));
+    average_->Save(out.Scope("average"));
     reward_->Save(out.Scope("reward"));
     optimizer_->Save(out.Scope("optimizer"));
     shown_.Save(out.Scope("shown"));
     out.PutInteger("round", round_);
+    out.PutNumber("least_j", least_j_);
+    out.PutNumber("least_i", least_i_);
   }
 
   void Load(const Archive& in) override {
     policy_.Load(in.Scope("policy"));
+    average_->Load(in.Scope("average"));
     reward_->Load(in.Scope("reward"));
     optimizer_->Load(in.Scope("optimizer"));
     shown_.Load(in.Scope("shown"));
     round_ = in.GetInteger("round");
+    least_j_ = in.GetNumber("least_j");
+    least_i_ = in.GetNumber("least_i");
   }
 
  private:
   void Prepare() {
-    const Spaces& spaces = policy_.spaces();
-    Table<float> observations(0, spaces.observation.size());
-    Table<float> actions(0, spaces.action.size());
-    double owed = 0;
-    for (const Trajectory& episode : demonstrations_.episodes()) {
-      for (Table<float>* table : {&observations, &actions})
-        table->Resize(table->rows() + episode.steps());
-      observations.span().bottomRows(episode.steps()) =
-          episode.observations.view().topRows(episode.steps()).cast<float>();
-      actions.span().bottomRows(episode.steps()) = episode.actions.view().cast<float>();
-      if (episode.ending == Ending::kTerminated) owed += horizon_ - episode.steps();
-    }
+    VisitTable shown(policy_.spaces(), continuing_ ? 0 : horizon_);
+    const Visits visits = shown.Add(demonstrations_.episodes()).visits();
     shown_ = {.expert_trajectories = std::ssize(demonstrations_.episodes()),
-              .expert_queries = actions.rows()};
-    trainable_.Calibrate(observations.view(), actions.view());
-    reward_->Prepare({.observations = observations.view(),
-                      .actions = actions.view(),
-                      .absorbed = owed / (owed + static_cast<double>(actions.rows()))});
+              .expert_queries = shown.rows()};
+    trainable_.Calibrate(visits.observations, visits.actions);
+    reward_->Prepare(visits);
     prepared_ = true;
+  }
+
+  // The iterates of a game circle its equilibrium, so their mean is nearer to it than any one is.
+  void Average() {
+    auto& average = dynamic_cast<Trainable&>(*average_);
+    std::vector<float> mean = average.parameters();
+    const auto share = static_cast<float>(1 / (1 + (averaging_ * static_cast<double>(round_))));
+    std::ranges::transform(mean, trainable_.parameters(), mean.begin(),
+                           [&](float old, float now) { return std::lerp(old, now, share); });
+    const Archive latest;  // For the normaliser and the deviations.
+    policy_.Save(latest);
+    average_->Load(latest);
+    average.SetParameters(mean);
+  }
+
+  double Absorbed(const Experience& experience) const {
+    double owed = 0;
+    for (int row = 0; row < experience.size(); ++row) {
+      if (experience.endings[row] == Ending::kTerminated) owed += horizon_ - experience.ages[row];
+    }
+    return owed / (owed + experience.size());
+  }
+
+  // Returns ‖∇ω F‖², in the reward's own unit. No action changes anything in the absorbing state.
+  double Slope(const Standardized& paid, double absorbed) {
+    return std::pow(paid.spread * (1 - absorbed), 2) *
+           optimizer_->SquaredGradient(paid.rewards.values(), paid.absorbing);
   }
 
   int rounds_;
   Ascent ascent_;
+  bool continuing_;
+  double averaging_;
   int horizon_;
   Demonstrations& demonstrations_;
   Policy& policy_;
   Trainable& trainable_;
+  std::unique_ptr<Policy> average_;
   std::unique_ptr<Reward> reward_;
+  const ClosedForm* closed_form_;
   std::unique_ptr<Optimizer> optimizer_;
   bool prepared_ = false;
   Cost shown_;
   int64_t round_ = 0;
+  double least_j_ = std::nan("");
+  double least_i_ = std::nan("");
 };
 
 }  // namespace

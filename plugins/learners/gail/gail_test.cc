@@ -29,6 +29,31 @@ TEST_CASE("from a demonstrator that swings for ever, it does not reach the goal"
   }
 }
 
+// Pumps the acrobot only while its tip's energy is well short of the bar.
+class Dawdler final : public FeedbackExpert {
+ public:
+  void Act(VectorView x, VectorSpan action) const override {
+    const double kinetic = ((3.5 + std::cos(x[1])) * x[2] * x[2] / 2) +
+                           ((1.25 + (std::cos(x[1]) / 2)) * x[2] * x[3]) + (1.25 * x[3] * x[3] / 2);
+    const double potential = -(14.7 * std::cos(x[0])) - (4.9 * std::cos(x[0] + x[1]));
+    action[0] = kinetic + potential > -8 ? 1 : (x[3] > 0 ? 2 : 0);
+  }
+};
+
+TEST_CASE("nor does it lift the acrobot over the bar") {
+  Rig rig;
+  rig.WithSystem("acrobot")
+      .WithExpert(std::make_unique<Dawdler>())
+      .WithDemonstrations(20)
+      .WithPolicy("mlp");
+  const auto learner = rig.Make<Learner>("gail");
+  Finish(*learner);
+  for (const Trajectory& run : rig.Play(&learner->policy(), 20)) {
+    CHECK(run.ending == Ending::kTruncated);
+    CHECK(run.states.view().col(3).maxCoeff() > 1);
+  }
+}
+
 TEST_CASE("from one that always pushes left, it drops the pole") {
   Rig rig;
   const auto learner = rig.WithSystem("cart_pole")
@@ -61,6 +86,39 @@ TEST_CASE("the system's own reward changes no bit") {
     return Actions(learner->policy(), RandomRows(4, 2));
   };
   CHECK(Same(learn(1), learn(-7)));
+}
+
+TEST_CASE(
+    "J and I are running minima that fall as it learns, and I is the closed form's own slope") {
+  const auto learn = [](const char* spec) {
+    Rig rig;
+    return Finish(*rig.WithSystem("mountain_car")
+                       .WithExpert(std::make_unique<Swinger>())
+                       .WithDemonstrations(50)
+                       .WithPolicy("mlp")
+                       .Make<Learner>(spec));
+  };
+  const auto rounds = learn("gail; rounds = 20");
+  double least = INFINITY;
+  for (const Figures& round : rounds) {
+    least = std::min(least,
+                     Figure(round, "reward_stationarity") + Figure(round, "policy_stationarity"));
+    CHECK(Figure(round, "J_N") == least);
+  }
+  for (const char* name : {"J_N", "I_N"})
+    CHECK(Figure(rounds.back(), name) < Figure(rounds.front(), name) / 3);
+  CHECK(Figure(rounds.front(), "I_N") ==
+        doctest::Approx(
+            Figure(learn("gail; rounds = 1; ascent_steps = 0").front(), "policy_stationarity")));
+}
+
+TEST_CASE("the closed form of a reward that has none is refused") {
+  for (const std::string name : {"neural", "logistic"}) {
+    CHECK(Refusal([&] {
+            DrifterRig({}).WithDemonstrations(1).WithPolicy("mlp").Make<Learner>(
+                "gail; ascent_steps = 0; reward = '" + name + "'");
+          }) == doctest::Contains("kernel or fourier"));
+  }
 }
 
 TEST_CASE("without demonstrations it says how to get them") {

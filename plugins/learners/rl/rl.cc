@@ -31,7 +31,7 @@ class Reinforcement final : public Learner {
   }
 
   Figures Iterate() override {
-    const Experience& experience = optimizer_->Collect();
+    const Experience& experience = optimizer_->Collect(/*continuing=*/false);
     // The first rewards that are not all zero set the unit for good.
     if (unit_ == 0) unit_ = View(experience.rewards).norm() / std::sqrt(experience.size());
     const Table<> rewards(View(experience.rewards) / (unit_ > 0 ? unit_ : 1));

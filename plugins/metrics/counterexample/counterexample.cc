@@ -116,9 +116,7 @@ class Counterexample final : public ProbingMetric {
     Random random = episodes.stream.For(-3);
     Table<> first = model().Starts({.stream = episodes.stream, .count = kStarts});
     const Table<> middle(first.view().colwise().mean());
-    const auto reach = [&](const auto& x) {
-      return (x - middle[0]).cwiseQuotient(loop.sizes()).norm();
-    };
+    const auto reach = [&](const auto& x) { return loop.Length(x - middle[0]); };
     double farthest = reach(loop.equilibrium());
     for (int i = 0; i < first.rows(); ++i) farthest = std::max(farthest, reach(first[i]));
     for (int i = 0; loop.has_equilibrium() && i < 2 * kElite; ++i) {

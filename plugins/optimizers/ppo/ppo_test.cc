@@ -1,24 +1,33 @@
+#include <cmath>
 
 #include "core/optimizer.h"
-#include "tests/support/drifter.h"
+#include "tests/support/rig.h"
 
 namespace myna::testing {
 namespace {
 
-TEST_CASE("it maximises the reward that it is handed, and narrows its spread as it does") {
-  Rig rig = DrifterRig({.horizon = 1});
-  const auto ppo = rig.WithPolicy("linear; zero_at_origin = false")
-                       .Make<Optimizer>("ppo; discount = 0; steps = 16; learning_rate = 0.03");
-  constexpr int kRounds = 40;
-  for (int round = 0; round < kRounds; ++round) {
-    const Experience& e = ppo->Collect();
-    const Table<> rewards(
-        -(e.actions.view().rowwise() - Eigen::RowVector2f(1, -0.5)).rowwise().squaredNorm());
-    ppo->Improve(rewards.values(), 0, 1.0 * round / kRounds);
-  }
-  const Table<> action = Actions(*rig.context.policy, RandomRows(1, 2));
-  CHECK((action[0] - Eigen::Vector2d(1, -0.5)).norm() < 0.05);
-  CHECK(rig.context.policy->deviations()[0] < 0.25);
+// Returns the mean divergence of one round's move, at a step size that is far too large.
+double Move(const std::string& limit) {
+  Rig rig;
+  const auto ppo =
+      rig.WithSystem("cart_pole")
+          .WithPolicy("mlp")
+          .Make<Optimizer>("ppo; steps = 16; learning_rate = 0.3; divergence_limit = " + limit);
+  const Experience& e = ppo->Collect(/*continuing=*/false);
+  ppo->Improve(Table<>(e.actions.view()).values(), 0, 0);
+  const auto right = [](Rows<const float> logits) -> Eigen::ArrayXd {
+    return 1 / (1 + (logits.col(0) - logits.col(1)).cast<double>().array().exp());
+  };
+  const Eigen::ArrayXd p = right(e.outputs.view());
+  const Eigen::ArrayXd q = right(rig.context.policy->EvaluateFloats(e.observations.view()).view());
+  return (p * (p / q).log() + (1 - p) * ((1 - p) / (1 - q)).log()).mean();
+}
+
+TEST_CASE(
+    "a round's move is shortened to within the divergence limit, and no further than need be") {
+  CHECK(Move("inf") > 0.1);
+  CHECK(Move("0.01") <= 0.01);
+  CHECK(Move("0.01") > 0.001);
 }
 
 }  // namespace

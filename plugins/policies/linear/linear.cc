@@ -8,8 +8,7 @@ class Linear final : public nn::NetworkPolicy {
  public:
   using Options = nn::NetworkPolicyOptions;
 
-  Linear(Options& options, const Context& context)
-      : NetworkPolicy(/*hidden=*/{}, Activation{}, options, context) {}
+  Linear(Options& options, const Context& context) : NetworkPolicy(Layers{}, options, context) {}
 };
 
 }  // namespace

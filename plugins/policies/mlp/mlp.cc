@@ -20,7 +20,8 @@ class Mlp final : public nn::NetworkPolicy {
   };
 
   Mlp(Options& options, const Context& context)
-      : NetworkPolicy(options.hidden, options.activation, options, context) {}
+      : NetworkPolicy({.hidden = options.hidden, .activation = options.activation}, options,
+                      context) {}
 };
 
 }  // namespace

@@ -2,7 +2,7 @@
 
 #include "core/plugin.h"
 #include "plugins/common/adversarial/feature_reward.h"
-#include "plugins/common/adversarial/random_layers.h"
+#include "plugins/common/nn/random_layers.h"
 
 namespace myna {
 namespace {
@@ -20,7 +20,7 @@ class Kernel final : public FeatureReward {
 
   Kernel(Options& options, const Context& context)
       : FeatureReward(options, options.hidden, context) {
-    DrawReluLayers(network(), Random(context.seed, "reward"));
+    nn::DrawLayers(network(), Random(context.seed, "reward"));
   }
 
  private:

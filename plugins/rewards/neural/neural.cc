@@ -1,171 +1,169 @@
+#include <Eigen/Eigenvalues>
+#include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <vector>
 
-#include "core/memory.h"
-#include "core/parallel.h"
 #include "core/plugin.h"
-#include "plugins/common/adversarial/encoder.h"
 #include "plugins/common/adversarial/linear_head.h"
-#include "plugins/common/adversarial/random_layers.h"
-#include "plugins/common/nn/adam.h"
+#include "plugins/common/adversarial/network_reward.h"
+#include "plugins/common/nn/random_layers.h"
 
 namespace myna {
 namespace {
 
-/// The mean output over the first half of the rows, less that over the second half.
-class Contrast final : public Loss {
- public:
-  explicit Contrast(int half) : half_(half) {}
-
-  double Evaluate(Tile& tile) const override {
-    for (int i = 0; i < std::ssize(tile.rows); ++i)
-      tile.gradients(i, 0) = (tile.rows[i] < half_ ? 1.0F : -1.0F) / static_cast<float>(half_);
-    return tile.gradients.col(0).dot(tile.outputs.col(0));
+// Returns the largest singular value, from a little below: Lanczos on WᵀW. The chance that 48 steps
+// from a random start fall 1% short is under 1e-4 (Kuczyński and Woźniakowski, 1992).
+float SpectralNorm(const Rows<float>& w) {
+  const Eigen::Index most = std::min<Eigen::Index>(48, w.cols());
+  Eigen::MatrixXf basis(w.cols(), most);
+  Eigen::MatrixXf images(w.rows(), most);
+  Random random(0, "lanczos");
+  Eigen::VectorXf v =
+      Eigen::VectorXf::NullaryExpr(w.cols(), [&] { return static_cast<float>(random.Normal()); });
+  Eigen::Index count = 0;
+  for (; count < most; ++count) {
+    const float before = v.norm();
+    for (int pass = 0; pass < 2; ++pass)
+      v -= basis.leftCols(count) * (basis.leftCols(count).transpose() * v);
+    if (v.norm() <= 1e-5F * before) break;  // Nothing new can be reached.
+    basis.col(count) = v.normalized();
+    images.col(count) = w * basis.col(count);
+    v = w.transpose() * images.col(count);
   }
+  const Eigen::MatrixXf gram = images.leftCols(count).transpose() * images.leftCols(count);
+  return std::sqrt(Eigen::SelfAdjointEigenSolver<Eigen::MatrixXf>(gram, Eigen::EigenvaluesOnly)
+                       .eigenvalues()
+                       .maxCoeff());
+}
 
- private:
-  int half_;
-};
-
-/// θ · g(x) / √width, where g is a ReLU network whose every unit has weights of norm 1. θ is the
-/// last layer of that same network, so one backward pass gives its gap and the other layers'
-/// gradient.
-class Neural final : public Reward {
+/// θ · g(x) for a ReLU network g of bounded weights. θ is the last layer of that same network, so
+/// one backward pass gives its gap and the other layers' gradient.
+class Neural final : public NetworkReward {
  public:
-  struct Options : Encoder::Options {
-    std::vector<int> hidden{256, 256};
-    int batch_size = 1024;
-    double learning_rate = 3e-4;
+  enum class Norm : uint8_t { kWeight, kSpectral };
 
+  struct Options : NetworkReward::Options {
+    Norm norm = Norm::kWeight;
+
+    Options() : NetworkReward::Options({256, 256}, /*batch_size=*/1024, /*learning_rate=*/3e-4) {}
     void Declare(Schema& schema) {
-      schema.Add("hidden", hidden, "Width of each ReLU layer.").AtLeast(1);
-      schema
-          .Add("batch_size", batch_size,
-               "The expert's samples in an ascent step, and as many of the learner's.")
-          .AtLeast(1)
-          .AtMost(1e6);
-      schema.Add("learning_rate", learning_rate, "Adam's step size for the hidden layers.")
-          .Above(0);
-      Encoder::Options::Declare(schema);
+      schema.Choice("norm", norm, {"weight", "spectral"},
+                    "Each unit's weights have norm 1, as in the paper's experiments; or each layer "
+                    "has spectral norm at most 1, as in its Corollary 2.");
+      NetworkReward::Options::Declare(schema);
     }
   };
 
   Neural(Options& options, const Context& context)
-      : options_(options),
-        random_(context.seed, "reward"),
-        encoder_(options, context.RequireSpaces()),
-        network_(CheckedShape()),
-        head_(options.hidden.back()),
-        adam_(network_.shape().Start(last()), /*beta1=*/0.5) {
-    DrawReluLayers(network_, random_.For(-1));
-    SetProjected(network_.parameters());
-  }
-
-  void Prepare(const Visits& expert) override {
-    constexpr int kExpertRows = 16384;
-    expert_ = encoder_.Fit(expert, kExpertRows, random_.For(-2));
-    expert_absorbed_ = expert.absorbed;
+      : NetworkReward(options, context), norm_(options.norm), head_(options.hidden.back()) {
+    Restart();
   }
 
   Response Ascend(const Visits& learner, const Ascent& ascent) override {
-    const Table<float> own = encoder_.Encode(learner);
-    const int half = options_.batch_size;
-    Table<float> batch(2 * half, own.columns());
-    std::vector<int> rows(batch.rows());
-    std::iota(rows.begin(), rows.end(), 0);
-    std::vector<float> gradient(network_.parameters().size());
+    const Table<float> own = encoder().Encode(learner);
     Ascent one_step = ascent;
-    one_step.steps = std::min(ascent.steps, 1);
+    one_step.steps = 1;
+    const auto step = [&] {
+      return Step(expert(), own, expert_absorbed(), learner.absorbed, one_step,
+                  options().learning_rate);
+    };
+    Response response = step();
+    for (int k = 1; k < ascent.steps; ++k) response.absorbing = step().absorbing;
 
-    Response response;
-    for (int k = 0; k < std::max(ascent.steps, 1); ++k) {
-      Random random = random_.For(steps_++);
-      for (int i = 0; i < half; ++i) {
-        batch[i] = own[random.Below(static_cast<int>(own.rows()))];
-        batch[half + i] = expert_[random.Below(static_cast<int>(expert_.rows()))];
-      }
-      network_.Gradient(
-          {.observations = batch.view(), .rows = rows, .precision = Precision::kMixed},
-          Contrast(half), gradient);
-      const Table<> gap(-Scale() * network_.shape().Weights(last(), gradient).cast<double>());
-      Response now = head_.Ascend(View(gap.values()), expert_absorbed_, learner.absorbed, one_step);
-      if (k > 0) now.stationarity = response.stationarity;
-      response = now;
-
-      std::vector<float> parameters = network_.parameters();
-      adam_.Step(std::span(gradient).first(network_.shape().Start(last())), options_.learning_rate,
-                 parameters);
-      SetProjected(std::move(parameters));
-    }
-
-    const double centre = View(Outputs(batch.view().bottomRows(half))).mean();
-    response.rewards = Outputs(own.view());
+    // The expert's rows are in random order, so the first are a fair sample.
+    const Eigen::Index sample = std::min<Eigen::Index>(options().batch_size, expert().rows());
+    Table<float> both = own;
+    for (Eigen::Index i = 0; i < sample; ++i) both.Append(expert()[i]);
+    response.rewards = Outputs(both.view());
+    const double centre = View(response.rewards).tail(sample).mean();
+    response.rewards.resize(own.rows());
     for (double& reward : response.rewards) reward -= centre;
     return response;
   }
 
+  // Corollary 2, with the largest input in place of its bound of 1.
+  std::optional<Capacity> capacity() const override {
+    if (norm_ != Norm::kSpectral) return std::nullopt;
+    const double bound = expert().view().rowwise().norm().maxCoeff();
+    return Capacity{
+        .bound = bound,
+        .parameters = static_cast<double>(shape().Start(shape().layers())),
+        .sensitivity = 2 * bound * shape().layers() * std::sqrt(std::ranges::max(shape().widths))};
+  }
+
   void Save(Archive out) const override {
-    nn::Save(network_, out);
+    NetworkReward::Save(out);
     head_.Save(out);
-    adam_.Save(out.Scope("adam"));
-    out.PutInteger("steps", steps_);
   }
 
   void Load(const Archive& in) override {
-    nn::Load(in, network_);
+    NetworkReward::Load(in);
     head_.Load(in);
-    adam_.Load(in.Scope("adam"));
-    steps_ = in.GetInteger("steps");
   }
 
  private:
-  int last() const { return network_.shape().layers() - 1; }
-  double Scale() const { return 1 / std::sqrt(options_.hidden.back()); }
+  /// The other side's mean output, less the favoured side's.
+  class Contrast final : public Duel {
+   public:
+    using Duel::Duel;
 
-  nn::Shape CheckedShape() const {
-    if (options_.hidden.empty())
-      throw InputError("learner.reward.hidden needs at least one layer.");
-    const nn::Shape shape{.widths = nn::Widths(encoder_.size(), options_.hidden, 1),
-                          .activation = Activation::kRelu};
-    RequireMemory(TrainingBytes(shape), "learner.reward.hidden");
-    return shape;
+    double Evaluate(Tile& tile) const override {
+      for (int i = 0; i < std::ssize(tile.rows); ++i)
+        tile.gradients(i, 0) = Favoured(tile.rows[i]) ? -share() : share();
+      return tile.gradients.col(0).dot(tile.outputs.col(0));
+    }
+  };
+
+  int last() const { return shape().layers() - 1; }
+  // Units of norm 1 give features of norm about √width.
+  double Scale() const {
+    return norm_ == Norm::kWeight ? 1 / std::sqrt(options().hidden.back()) : 1;
   }
 
-  // Gives each hidden unit weights of norm 1, and the last layer θ.
+  void Initialize(Random random) override {
+    head_ = LinearHead(options().hidden.back());
+    // The first biases must shrink with their weights, or no unit would bend within the data.
+    nn::DrawLayers(
+        network(), random,
+        norm_ == Norm::kSpectral ? std::sqrt(1.0 * shape().widths[0] / shape().widths[1]) : 1);
+    SetProjected(network().parameters());
+  }
+
+  // A θ that averages the last few gaps, and is pushed out to norm 1 however small they are.
+  void Fit(const Table<float>& favoured, const Table<float>& other, double rate) override {
+    Step(favoured, other, 0, 0, {.rate = 3e3 * rate, .mu = 0}, rate);
+  }
+
+  Response Step(const Table<float>& favoured, const Table<float>& other, double favoured_absorbed,
+                double other_absorbed, const Ascent& ascent, double rate) {
+    std::vector<float> gradient = Gradient(favoured, other, Contrast(options().batch_size)).second;
+    const Table<> gap(-Scale() * shape().Weights(last(), gradient).cast<double>());
+    Response response = head_.Ascend(View(gap.values()), favoured_absorbed, other_absorbed, ascent);
+    std::ranges::fill(std::span(gradient).subspan(shape().Start(last())), 0.0F);
+    SetProjected(Stepped(gradient, rate));
+    return response;
+  }
+
+  // Brings the hidden layers within their norms, and makes the last layer θ.
   void SetProjected(std::vector<float> parameters) {
     for (int l = 0; l < last(); ++l) {
-      Rows<float> weights = network_.shape().Weights(l, parameters);
+      Rows<float> weights = shape().Weights(l, parameters);
+      if (norm_ == Norm::kSpectral) {
+        weights /= std::max(1.0F, 1.01F * SpectralNorm(weights));
+        continue;
+      }
       Eigen::VectorXf squares = Eigen::VectorXf::Zero(weights.cols());
       for (Eigen::Index i = 0; i < weights.rows(); ++i) squares += weights[i].cwiseAbs2();
       const Eigen::VectorXf inverse = squares.cwiseSqrt().cwiseInverse();
       for (Eigen::Index i = 0; i < weights.rows(); ++i)
         weights[i] = weights[i].cwiseProduct(inverse);
     }
-    network_.shape().Weights(last(), parameters).col(0) = (Scale() * head_.weights()).cast<float>();
-    network_.SetParameters(parameters);
+    shape().Weights(last(), parameters).col(0) = (Scale() * head_.weights()).cast<float>();
+    network().SetParameters(parameters);
   }
 
-  std::vector<double> Outputs(Rows<const float> inputs) const {
-    constexpr Eigen::Index kBlock = 256;
-    Table<float> outputs(inputs.rows(), 1);
-    ParallelFor(static_cast<int>((inputs.rows() + kBlock - 1) / kBlock), [&](int b) {
-      const Eigen::Index count = std::min(kBlock, inputs.rows() - (b * kBlock));
-      network_.ForwardFloats(inputs.middleRows(b * kBlock, count),
-                             outputs.span().middleRows(b * kBlock, count));
-    });
-    return {outputs.values().begin(), outputs.values().end()};
-  }
-
-  Options options_;
-  Random random_;
-  Encoder encoder_;
-  nn::Network network_;
+  Norm norm_;
   LinearHead head_;
-  nn::Adam adam_;
-  int64_t steps_ = 0;
-  Table<float> expert_;
-  double expert_absorbed_ = 0;
 };
 
 }  // namespace

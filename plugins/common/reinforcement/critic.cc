@@ -1,4 +1,4 @@
-#include "plugins/optimizers/ppo/critic.h"
+#include "plugins/common/reinforcement/critic.h"
 
 #include "core/memory.h"
 

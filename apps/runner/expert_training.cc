@@ -1,0 +1,53 @@
+#include "apps/runner/expert_training.h"
+
+#include <format>
+
+#include "core/preparation.h"
+#include "core/safetensors.h"
+
+namespace myna {
+namespace {
+
+constexpr FileFormat kFormat{.name = "myna-expert", .version = 1};
+
+}  // namespace
+
+bool NeedsTraining(const Task& task) {
+  const auto* work = dynamic_cast<const Preparation*>(task.expert());
+  return work != nullptr && work->progress() < 1;
+}
+
+bool TrainExpert(const Task& task, const std::filesystem::path& file, Observer& observer) {
+  if (!NeedsTraining(task)) return true;
+  Expert& expert = *task.expert();
+  auto& work = dynamic_cast<Preparation&>(expert);
+  const Config identity =
+      Config::Entries{{"system", task.system().config()}, {"expert", expert.config()}};
+  int64_t rounds = 0;
+  if (exists(file)) {
+    const TensorFile saved = ReadTensorFile(file, kFormat);
+    if (const auto key = FirstDifference(saved.config, identity))
+      throw InputError(
+          std::format("{} holds another expert: its {} differs.", file.string(), *key));
+    expert.Load(saved.archive.Scope("expert"));
+    rounds = saved.archive.GetInteger("rounds");
+  }
+
+  CheckpointTimer timer;
+  bool go_on = work.progress() == 1 ||
+               observer.OnProgress(Observer::Stage::kExpert, rounds, work.progress(), {});
+  while (go_on && work.progress() < 1) {
+    const Figures figures = work.Iterate();
+    go_on = observer.OnProgress(Observer::Stage::kExpert, ++rounds, work.progress(), figures);
+    if (file.empty()) continue;
+    timer.Offer(!go_on || work.progress() == 1, [&] {
+      Archive out;
+      expert.Save(out.Scope("expert"));
+      out.PutInteger("rounds", rounds);
+      WriteTensorFile(file, kFormat, identity, out);
+    });
+  }
+  return go_on;
+}
+
+}  // namespace myna

@@ -1,0 +1,12 @@
+load("@rules_cc//cc:defs.bzl", "cc_binary")
+
+cc_binary(
+    name = "products",
+    srcs = ["products.cc"],
+    copts = ["-std=gnu++20"],  # libxsmm turns on extensions of the standard library.
+    deps = [
+        "//plugins/common",
+        "//third_party:libxsmm",
+        "//third_party:onednn",
+    ],
+)
