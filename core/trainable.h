@@ -31,6 +31,9 @@ enum class Precision : uint8_t {
   /// The products of the backward pass may round their factors to bfloat16. The forward pass, the
   /// sums and the parameters stay float32.
   kMixed,
+  /// So may those between hidden layers in the forward pass, which then only nears
+  /// Policy::Evaluate.
+  kBfloat16,
 };
 
 struct Minibatch {

@@ -93,10 +93,11 @@ def shown_by(expert: Path, count: int) -> list[str]:
 
 def collapse(report: Report, experts: Path) -> None:
     report.table(
-        "The worst score on mountain_car from 4 demonstrations, of 50 runs.",
+        "Of 50 runs on mountain_car from 4 demonstrations.",
         "Guards",
-        "At the end",
-        "In the second half",
+        "Collapses",
+        "Largest fall",
+        "Worst final score",
     )
     for name, options in {
         "Neither": {"learner.optimizer.divergence_limit": 1e9, "learner.averaging": 0},
@@ -112,10 +113,17 @@ def collapse(report: Report, experts: Path) -> None:
             }
         )
         results = trials([*shown_by(experts / "mountain_car", 4), *watched], range(50))
-        late = [
-            {**each, **line} for each in results for line in each["log"][30:] if "metrics" in line
+        curves = [
+            scores([{**each, **line} for line in each["log"] if "metrics" in line], -200)
+            for each in results
         ]
-        report.row(name, *(f"{min(scores(found, -200)):.2f}" for found in (results, late)))
+        falls = [max(max(curve[:k]) - curve[k] for k in range(15, len(curve))) for curve in curves]
+        report.row(
+            name,
+            sum(fall > 0.15 for fall in falls),
+            f"{max(falls):.2f}",
+            f"{min(scores(results, -200)):.2f}",
+        )
 
 
 def generalization(report: Report, experts: Path) -> None:

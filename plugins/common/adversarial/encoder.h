@@ -17,11 +17,12 @@ class Encoder {
   /// The options that every reward has.
   struct Options {
     bool actions = true;
-    Precision precision = Precision::kMixed;
+    Precision precision = Precision::kBfloat16;
 
     void Declare(Schema& schema) {
       schema.Add("actions", actions, "Let the reward see actions, and not only observations.");
-      nn::DeclarePrecision(schema, precision, " It also evaluates the reward with 8-bit products.");
+      nn::DeclarePrecision(schema, precision,
+                           " Both also evaluate the reward with 8-bit products.");
     }
   };
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <type_traits>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "plugins/common/nn/kernels.cc"
@@ -83,9 +84,9 @@ HWY_INLINE void Unrolled(const Body& body) {
 #define MYNA_INLINE_LAMBDA HWY_ATTR __attribute__((always_inline))
 
 // A block of a product, held in registers, and its place.
-template <int kRows, int kVectors>
+template <int kRows, int kVectors, class Vector = V>
 struct Registers {
-  V v[kRows][kVectors];
+  Vector v[kRows][kVectors];
   int row;
   int column;
   std::ptrdiff_t stride;
@@ -133,7 +134,7 @@ struct Keep {
 
 template <Activation kActivation>
 struct Activate {
-  float* row_pairs;
+  Pairs pairs;
 
   template <class Sums>
   HWY_INLINE void operator()(Sums& sums, float* c) const {
@@ -142,7 +143,8 @@ struct Activate {
       x = kActivation == Activation::kTanh ? Tanh(x) : hn::ZeroIfNegative(x);
     });
     sums.Store(c);
-    if (kHasPairs && row_pairs != nullptr) sums.StoreRowPairs(row_pairs);
+    if (kHasPairs && pairs.rows != nullptr) sums.StoreRowPairs(pairs.rows);
+    if (kHasPairs && pairs.columns != nullptr) sums.StoreColumnPairs(pairs.columns);
   }
 };
 
@@ -183,22 +185,22 @@ struct Dequantize {
   HWY_INLINE void operator()(Sums& sums, float* c) const {
     Sums::ForEach([&](int i, int j) MYNA_INLINE_LAMBDA {
       const int column = sums.column + (j * kWidth);
-      const V sum = hn::Mul(hn::ConvertTo(d, hn::BitCast(integers, sums.v[i][j])),
-                            hn::Set(d, steps[sums.row + i]));
-      sums.v[i][j] = hn::Max(hn::Set(d, floor), hn::MulAdd(sum, hn::Load(d, scaling.scale + column),
-                                                           hn::Load(d, scaling.mean + column)));
+      const V sum = hn::Mul(hn::ConvertTo(d, sums.v[i][j]), hn::Set(d, steps[sums.row + i]));
+      hn::Store(hn::Max(hn::Set(d, floor), hn::MulAdd(sum, hn::Load(d, scaling.scale + column),
+                                                      hn::Load(d, scaling.mean + column))),
+                d, c + sums.Offset(i, j));
     });
-    sums.Store(c);
   }
 };
 
-template <Factors kFactors>
-HWY_INLINE V MulAdd(V a, V b, V sum) {
+template <Factors kFactors, class Vector>
+HWY_INLINE Vector MulAdd(V a, V b, Vector sum) {
   if constexpr (kFactors == Factors::kQuads) {
-    return hn::BitCast(
-        d, hn::SumOfMulQuadAccumulate(integers, hn::BitCast(hn::Repartition<uint8_t, D>(), a),
-                                      hn::BitCast(hn::Repartition<int8_t, D>(), b),
-                                      hn::BitCast(integers, sum)));
+#if HWY_ARCH_X86 && HWY_TARGET <= HWY_AVX3_DL
+    // Given the intrinsic, GCC copies every sum on every step, which halves the speed.
+    asm("vpdpbusd %2, %1, %0" : "+v"(sum.raw) : "v"(a.raw), "v"(b.raw));
+#endif
+    return sum;
   } else if constexpr (kFactors == Factors::kPairs) {
     V unused = hn::Zero(d);  // The native instruction adds both products to `sum`.
     return hn::ReorderWidenMulAccumulate(d, hn::BitCast(halves, a), hn::BitCast(halves, b), sum,
@@ -210,17 +212,19 @@ HWY_INLINE V MulAdd(V a, V b, V sum) {
 
 template <Factors kFactors, int kRows, int kVectors, class Finish>
 HWY_NOINLINE void MultiplyPanel(const Product& product, const Finish finish, int row, int column) {
+  using Sum = std::conditional_t<kFactors == Factors::kQuads, hn::RebindToSigned<D>, D>;
   const Product p = product;  // A copy cannot alias the stores.
   for (; row + kRows <= p.c.rows; row += kRows) {
-    Registers<kRows, kVectors> sums;
+    Registers<kRows, kVectors, hn::Vec<Sum>> sums;
     sums.row = row;
     sums.column = column;
     sums.stride = p.c.stride;
     if (p.start == nullptr) {
-      sums.ForEach([&](int i, int j) MYNA_INLINE_LAMBDA { sums.v[i][j] = hn::Zero(d); });
+      sums.ForEach([&](int i, int j) MYNA_INLINE_LAMBDA { sums.v[i][j] = hn::Zero(Sum()); });
     } else {
       sums.ForEach([&](int i, int j) MYNA_INLINE_LAMBDA {
-        sums.v[i][j] = hn::Load(d, p.start + ((row + i) * p.start_stride) + column + (j * kWidth));
+        sums.v[i][j] = hn::BitCast(
+            Sum(), hn::Load(d, p.start + ((row + i) * p.start_stride) + column + (j * kWidth)));
       });
     }
     const float* a = p.a + (row * p.a_row);
@@ -245,7 +249,10 @@ HWY_NOINLINE void MultiplyPanel(const Product& product, const Finish finish, int
 template <Factors kFactors, int kVectors = kBlockVectors, class Finish>
 void MultiplyAnd(const Product& p, const Finish& finish, int column = 0) {
   // Narrow panels take more rows, to keep enough independent sums in flight.
-  constexpr int kRows = kVectors == kBlockVectors ? kBlockRows : 2 * kBlockRows;
+  // Quads go by so fast that they take more too, to load b less often.
+  constexpr int kRows = kVectors < kBlockVectors
+                            ? 2 * kBlockRows
+                            : kBlockRows + (kFactors == Factors::kQuads ? 2 : 0);
   for (; column + ((kVectors - 1) * kWidth) < p.c.columns; column += kVectors * kWidth) {
     MultiplyPanel<kFactors, kRows, kVectors>(p, finish, 0, column);
   }
@@ -257,10 +264,11 @@ void Multiply(const Product& product) {
   MultiplyAnd<kFactors>(product, Keep{});
 }
 
-void Forward(const Product& product, Activation activation, float* row_pairs) {
+template <Factors kFactors>
+void Forward(const Product& product, Activation activation, Pairs pairs) {
   activation == Activation::kTanh
-      ? MultiplyAnd<Factors::kFloats>(product, Activate<Activation::kTanh>{row_pairs})
-      : MultiplyAnd<Factors::kFloats>(product, Activate<Activation::kRelu>{row_pairs});
+      ? MultiplyAnd<kFactors>(product, Activate<Activation::kTanh>{pairs})
+      : MultiplyAnd<kFactors>(product, Activate<Activation::kRelu>{pairs});
 }
 
 template <Factors kFactors>
@@ -425,6 +433,16 @@ void SumBlocks(Block first, int count, std::ptrdiff_t spacing, float* sums) {
   }
 }
 
+void PairRows(const Block values, float* pairs) {
+  for (int column = 0; column < values.columns; column += kWidth) {
+    ForEachRowPair(values, column, [=](auto x) MYNA_INLINE_LAMBDA {
+      x.ForEach([&](int i, int j)
+                    MYNA_INLINE_LAMBDA { x.v[i][j] = hn::Load(d, values.data + x.Offset(i, j)); });
+      x.StoreRowPairs(pairs);
+    });
+  }
+}
+
 void PairColumns(Block values, float* pairs) {
   for (int i = 0; i < values.rows; ++i, pairs += values.stride) {
     for (int j = 0; j < values.columns; j += 2 * kWidth) {
@@ -443,13 +461,15 @@ const Kernels* TargetKernels() {
       .narrow = Narrow,
       .widen = Widen,
       .multiply = Multiply<Factors::kFloats>,
-      .forward = Forward,
+      .forward = Forward<Factors::kFloats>,
       .forward_last = ForwardLast,
       .backward_last = BackwardLast,
       .backward = Backward<Factors::kFloats>,
       .sum_blocks = SumBlocks,
       .multiply_pairs = kHasPairs ? Multiply<kPairsIfAny> : nullptr,
+      .forward_pairs = kHasPairs ? Forward<kPairsIfAny> : nullptr,
       .backward_pairs = kHasPairs ? Backward<kPairsIfAny> : nullptr,
+      .pair_rows = kHasPairs ? PairRows : nullptr,
       .pair_columns = kHasPairs ? PairColumns : nullptr,
       .quantize = kHasQuads ? Quantize : nullptr,
       .multiply_quads = kHasQuads ? MultiplyQuads : nullptr,

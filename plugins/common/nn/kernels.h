@@ -51,6 +51,11 @@ struct Chain {
 /// A "pair" is two bfloat16 numbers in the place of one float, adjacent along the axis that a
 /// product sums over. Row pairs join rows 2i and 2i + 1 in row i, and column pairs likewise. Both
 /// keep the stride of the block that they come from.
+struct Pairs {
+  float* rows = nullptr;
+  float* columns = nullptr;
+};
+
 struct Kernels {
   /// Takes row `rows[i]` of `from`, or row i if `rows` is null, and stores (x − mean) * scale in
   /// row i of `to`, and in `row_pairs` unless that is null. It reads no padding from `from`, and
@@ -62,8 +67,8 @@ struct Kernels {
   void (*widen)(Block from, double* to, std::ptrdiff_t stride);
 
   void (*multiply)(const Product& product);
-  /// Stores the activation of the product, and its row pairs too unless `row_pairs` is null.
-  void (*forward)(const Product& product, Activation activation, float* row_pairs);
+  /// Stores the activation of the product, and each kind of its pairs that has a place.
+  void (*forward)(const Product& product, Activation activation, Pairs pairs);
   /// Stores product * scale + mean, rounding twice so that the mean can cancel it exactly, for a
   /// bias as the start and a row-major a. Entry (k, j) of b lies at row k / 4, column 4 j + k % 4.
   /// So a vector spans four terms of each sum, and few of its lanes idle where there are few
@@ -79,10 +84,12 @@ struct Kernels {
 
   // These are null unless the processor multiplies bfloat16 faster than float32.
 
-  /// As `multiply`, where each entry of a and b is a pair.
+  /// As `multiply` and `forward`, where each entry of a and b is a pair.
   void (*multiply_pairs)(const Product& product);
+  void (*forward_pairs)(const Product& product, Activation activation, Pairs pairs);
   /// As `backward`, likewise. It stores the deltas as column pairs, and as row pairs.
   void (*backward_pairs)(const Product& product, const Chain& chain);
+  void (*pair_rows)(Block values, float* pairs);
   void (*pair_columns)(Block values, float* pairs);
 
   // A "quad" is likewise four bytes. These are null unless the processor multiplies them natively.

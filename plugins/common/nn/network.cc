@@ -25,9 +25,9 @@ Rows<float> AsRows(const Block& block) {
 }  // namespace
 
 double TrainingBytes(const Shape& shape) {
-  // The chunks' gradients; then the parameters flat, packed and transposed, the optimizer's four
-  // vectors, and a checkpoint of three.
-  constexpr double kCopies = kMostChunks + 10;
+  // The chunks' gradients; then the parameters flat, packed, paired and transposed, the optimizer's
+  // four vectors, and a checkpoint of three.
+  constexpr double kCopies = kMostChunks + 11;
   double floats = 0;
   for (std::size_t l = 1; l < shape.widths.size(); ++l) {
     const auto stride = static_cast<double>(Stride(shape.widths[l]));
@@ -56,7 +56,7 @@ struct Network::Data {
     std::vector<float>& mean = normalizer.output_mean;
     std::ranges::fill(mean, 0.0F);
     packed.SetOutputMean(mean);
-    Passes passes(packed, BestKernels(), /*pairs=*/false);
+    Passes passes(packed, BestKernels());
     const Block y = AtOrigin(passes);
     std::transform(y.data, y.data + y.columns, mean.begin(), std::negate());
     packed.SetOutputMean(mean);
@@ -64,9 +64,9 @@ struct Network::Data {
 
   // The origin acts as one more row, whose output gradient is minus the sum of all the others'. The
   // last bias's gradient is that sum, and cancels.
-  void AddAnchorGradient(const Kernels& kernels, bool pairs, int chunks) {
+  void AddAnchorGradient(const Kernels& kernels, Precision precision, int chunks) {
     const FlushDenormals flush;
-    Passes passes(packed, kernels, pairs);
+    Passes passes(packed, kernels, precision);
     AtOrigin(passes);
     const auto bias = [&](int chunk) {
       return packed.BiasGradient(shape.layers() - 1,
@@ -115,7 +115,7 @@ void Network::SetNormalizer(Normalizer normalizer) {
 void Network::Forward(MatrixView inputs, MatrixSpan outputs) const {
   const FlushDenormals flush;
   const Kernels& kernels = BestKernels();
-  Passes passes(data_->packed, kernels, /*pairs=*/false);
+  Passes passes(data_->packed, kernels);
   for (Eigen::Index first = 0; first < inputs.rows(); first += kTileRows) {
     const int count = static_cast<int>(std::min<Eigen::Index>(kTileRows, inputs.rows() - first));
     const Block x = passes.Inputs(count);
@@ -127,7 +127,7 @@ void Network::Forward(MatrixView inputs, MatrixSpan outputs) const {
 
 void Network::ForwardFloats(Rows<const float> inputs, Rows<float> outputs) const {
   const FlushDenormals flush;
-  Passes passes(data_->packed, BestKernels(), /*pairs=*/false);
+  Passes passes(data_->packed, BestKernels());
   for (Eigen::Index first = 0; first < inputs.rows(); first += kTileRows) {
     const int count = static_cast<int>(std::min<Eigen::Index>(kTileRows, inputs.rows() - first));
     outputs.middleRows(first, count) =
@@ -138,8 +138,9 @@ void Network::ForwardFloats(Rows<const float> inputs, Rows<float> outputs) const
 double Network::Gradient(const Minibatch& batch, const Loss& loss, std::span<float> gradient) {
   Data& data = *data_;
   const Kernels& kernels = BestKernels();
-  const bool pairs = batch.precision == Precision::kMixed && kernels.multiply_pairs != nullptr;
-  data.packed.PrepareBackward(kernels, pairs);
+  const Precision precision =
+      kernels.multiply_pairs != nullptr ? batch.precision : Precision::kFloat32;
+  data.packed.PrepareTraining(kernels, precision);
 
   const std::size_t tile_rows = kTileRows - (kTileRows % batch.group);
   const std::size_t tiles = (batch.rows.size() + tile_rows - 1) / tile_rows;
@@ -158,7 +159,7 @@ double Network::Gradient(const Minibatch& batch, const Loss& loss, std::span<flo
   std::array<double, kMostChunks> losses{};
   const auto sum_chunk = [&](int chunk) {
     const FlushDenormals flush;
-    Passes passes(data.packed, kernels, pairs);
+    Passes passes(data.packed, kernels, precision);
     const std::size_t first = tiles * chunk / chunks;
     double sum = 0;
     for (std::size_t index = first; index < tiles * (chunk + 1) / chunks; ++index) {
@@ -183,7 +184,7 @@ double Network::Gradient(const Minibatch& batch, const Loss& loss, std::span<flo
   };
   ParallelFor(chunks, std::cref(sum_chunk));
 
-  if (shape().anchored) data.AddAnchorGradient(kernels, pairs, chunks);
+  if (shape().anchored) data.AddAnchorGradient(kernels, precision, chunks);
   data.packed.SumGradients(kernels, data.chunk_gradients.data(), chunks, gradient);
   return std::accumulate(losses.begin(), losses.end(), 0.0);
 }

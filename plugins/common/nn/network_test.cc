@@ -122,8 +122,9 @@ TEST_CASE("outputs match the definition, and gradients finite differences, on ev
       // Differences cover a sample of the entries. These cover them all.
       if (first.empty()) first = gradient;
       CHECK(Distance(first, gradient) < 1e-4);
-      CHECK(Distance(gradient, c.Gradient(Precision::kMixed, loss)) <
-            0.02);  // bfloat16 has 8 bits.
+      CHECK(Distance(gradient, c.Gradient(Precision::kMixed, loss)) < 0.02);
+      CHECK(Distance(gradient, c.Gradient(Precision::kBfloat16, loss)) <
+            0.15);  // bfloat16 has 8 bits.
     });
   }
 }
@@ -144,7 +145,8 @@ TEST_CASE("an anchored network gives exactly zero at the origin, in any row") {
 TEST_CASE("the gradient's bits do not depend on the threads") {
   for (int seed = 7; seed < 100; seed += 8) {
     Case c(seed);
-    for (const Precision precision : {Precision::kFloat32, Precision::kMixed}) {
+    for (const Precision precision :
+         {Precision::kFloat32, Precision::kMixed, Precision::kBfloat16}) {
       SetThreads(1);
       const auto one = c.Gradient(precision, SquaredError(c.targets));
       SetThreads(2);

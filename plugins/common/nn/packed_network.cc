@@ -39,7 +39,8 @@ PackedNetwork::PackedNetwork(Shape shape) : shape_(std::move(shape)) {
   float* next = weights_.data();
   for (int l = 0; l < shape_.layers(); ++l) {
     const Block weights = Padded(next, widths[l], widths[l + 1]);
-    layers_.push_back({.weights = weights, .transposed = {}, .gradient_offset = gradient_size_});
+    layers_.push_back(
+        {.weights = weights, .transposed = {}, .paired = {}, .gradient_offset = gradient_size_});
     next = weights[weights.rows + 1];
     gradient_size_ +=
         weights.stride + (l + 1 < shape_.layers() ? weights.rows * weights.stride
@@ -83,7 +84,15 @@ void PackedNetwork::SetOutputMean(std::span<const float> mean) {
   std::ranges::copy(mean, scalings_.begin() + (output_.mean - scalings_.data()));
 }
 
-void PackedNetwork::PrepareBackward(const Kernels& kernels, bool pairs) {
+void PackedNetwork::PrepareTraining(const Kernels& kernels, Precision precision) {
+  if (precision == Precision::kBfloat16) paired_.resize(weights_.size());
+  for (std::size_t l = 1; precision == Precision::kBfloat16 && l + 1 < layers_.size(); ++l) {
+    const Block& from = layers_[l].weights;
+    layers_[l].paired =
+        Padded(&paired_[from.data - weights_.data()], (from.rows + 1) / 2, from.columns);
+    kernels.pair_rows(from, layers_[l].paired.data);
+  }
+  const bool pairs = precision != Precision::kFloat32;
   if (shape_.frozen) return;
   const auto above_first = std::span(layers_).subspan(1);
   std::size_t size = 0;

@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "core/trainable.h"
 #include "plugins/common/nn/buffer.h"
 #include "plugins/common/nn/kernels.h"
 #include "plugins/common/nn/shape.h"
@@ -17,6 +18,7 @@ class PackedNetwork {
   struct Layer {
     Block weights;     ///< Inputs by outputs. The bias is one more row after them.
     Block transposed;  ///< For the backward pass, in the precision that it uses.
+    Block paired;  ///< Row pairs of the weights between hidden layers, for Precision::kBfloat16.
     std::ptrdiff_t gradient_offset;
 
     float* bias() const { return weights[weights.rows]; }
@@ -28,8 +30,9 @@ class PackedNetwork {
   void SetParameters(std::span<const float> parameters);
   void SetNormalizer(const Normalizer& normalizer);
   void SetOutputMean(std::span<const float> mean);
-  /// Brings each layer's `transposed` up to date.
-  void PrepareBackward(const Kernels& kernels, bool pairs);
+  /// Brings each layer's `transposed` and `paired` up to date, for a precision that the kernels
+  /// have.
+  void PrepareTraining(const Kernels& kernels, Precision precision);
 
   const std::vector<Layer>& layers() const { return layers_; }
   Activation activation() const { return shape_.activation; }
@@ -56,6 +59,7 @@ class PackedNetwork {
   std::ptrdiff_t gradient_size_ = 0;
   Buffer weights_;
   Buffer transposed_;
+  Buffer paired_;
   Buffer scalings_;
 };
 

@@ -23,14 +23,18 @@ int Half(int count) { return (count + 1) / 2; }
 
 }  // namespace
 
-Passes::Passes(const PackedNetwork& network, const Kernels& kernels, bool pairs)
-    : network_(network), kernels_(kernels), pairs_(pairs), scratch_(ScratchFloats(network)) {
+Passes::Passes(const PackedNetwork& network, const Kernels& kernels, Precision precision)
+    : network_(network),
+      kernels_(kernels),
+      pairs_(precision != Precision::kFloat32),
+      forward_pairs_(precision == Precision::kBfloat16),
+      scratch_(ScratchFloats(network)) {
   values_.reserve(network.layers().size() + 1);
   deltas_.reserve(network.layers().size());
-  paired_values_.reserve(pairs ? network.layers().size() : 0);
+  paired_values_.reserve(pairs_ ? network.layers().size() : 0);
   values_.push_back(scratch_.Take(kTileRows, network.layers().front().weights.rows));
   for (const auto& layer : network.layers()) {
-    if (pairs) paired_values_.push_back(scratch_.Take(Half(kTileRows), layer.weights.rows).data);
+    if (pairs_) paired_values_.push_back(scratch_.Take(Half(kTileRows), layer.weights.rows).data);
     values_.push_back(scratch_.Take(kTileRows, layer.weights.columns));
     deltas_.push_back(scratch_.Take(kTileRows, layer.weights.columns));
   }
@@ -44,15 +48,23 @@ Block Passes::Forward(const float* inputs, std::ptrdiff_t stride, const int* row
   for (std::size_t l = 0; l < network_.layers().size(); ++l) {
     const auto& layer = network_.layers()[l];
     const bool hidden = l + 1 < network_.layers().size();
-    const Product product{.a = x.data,
+    // A layer's column pairs wait where its deltas will go.
+    const bool paired = forward_pairs_ && hidden && l > 0;
+    const Product product{.a = paired ? deltas_[l - 1].data : x.data,
                           .a_row = x.stride,
                           .a_step = 1,
-                          .b = hidden ? layer.weights : network_.last_weights(),
+                          .b = paired   ? layer.paired
+                               : hidden ? layer.weights
+                                        : network_.last_weights(),
                           .start = layer.bias(),
                           .start_stride = 0,
                           .c = Resized(values_[l + 1], count)};
     if (hidden) {
-      kernels_.forward(product, network_.activation(), pairs_ ? paired_values_[l + 1] : nullptr);
+      const bool next_paired = forward_pairs_ && l + 2 < network_.layers().size();
+      (paired ? kernels_.forward_pairs : kernels_.forward)(
+          product, network_.activation(),
+          {.rows = pairs_ ? paired_values_[l + 1] : nullptr,
+           .columns = next_paired ? deltas_[l].data : nullptr});
     } else {
       kernels_.forward_last(product, network_.output());
     }

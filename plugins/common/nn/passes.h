@@ -18,8 +18,9 @@ static_assert(kTileRows >= Minibatch::kLargestGroup);
 /// The memory and kernels with which one thread takes tiles through a network.
 class Passes {
  public:
-  /// `pairs` makes the backward products bfloat16, and needs `transposed` packed that way.
-  Passes(const PackedNetwork& network, const Kernels& kernels, bool pairs);
+  /// Any precision but kFloat32, and any Backward, needs the network prepared for it.
+  Passes(const PackedNetwork& network, const Kernels& kernels,
+         Precision precision = Precision::kFloat32);
 
   /// Returns the outputs for rows `rows[0]`, ... of `inputs`, or for its first rows if `rows` is
   /// null.
@@ -42,6 +43,7 @@ class Passes {
   const PackedNetwork& network_;
   const Kernels& kernels_;
   bool pairs_;
+  bool forward_pairs_;
   Scratch scratch_;
   std::vector<Block> values_;          // The inputs, then each layer's outputs.
   std::vector<Block> deltas_;          // One for each layer.

@@ -81,7 +81,7 @@ void RoughNetwork::Forward(Rows<const float> inputs, Rows<float> outputs) const 
         product.a = inputs[first].data();
         product.a_row = inputs.outerStride();
         product.start = w[w.rows];
-        kernels.forward(product, Activation::kRelu, nullptr);
+        kernels.forward(product, Activation::kRelu, {});
       } else {
         kernels.quantize(x, steps);
         kernels.multiply_quads(

@@ -27,7 +27,7 @@ class ActorCritic : public Optimizer {
     double deviation = 0.5;
     std::vector<int> critic_hidden{64, 64};
     double critic_learning_rate = 2e-3;
-    Precision precision = Precision::kMixed;
+    Precision precision = Precision::kBfloat16;
 
     void Declare(Schema& schema);
   };
