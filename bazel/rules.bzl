@@ -63,7 +63,8 @@ def myna_plugin(name, deps = [], test_deps = []):
 
     # A filegroup cannot be linked, so no app and no other plugin can link this one.
     native.filegroup(name = name, srcs = [name + ".so"], visibility = ["//plugins:__pkg__"])
-    myna_test(name = "test", deps = test_deps)
+    if native.glob(["*_test.cc"]):  # Formats and exporters are tested against other programs instead.
+        myna_test(name = "test", deps = test_deps)
 
 def myna_test(name, deps = [], srcs = None, **kwargs):
     """Builds a doctest program that runs beside every plugin.

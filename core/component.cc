@@ -25,19 +25,31 @@ const Spaces& Context::RequireSpaces() const {
 }
 
 const System& Context::RequireSystem() const {
+  if (system == nullptr && demonstrations != nullptr) {
+    throw MismatchError(std::format(
+        "{} needs a system to run episodes on, but the experiment has only demonstrations. Name "
+        "one under [system] or with --system. Without one, the learner bc works.",
+        label));
+  }
   return Present(system, label, "a system", "system");
 }
 
 const Expert& Context::RequireExpert() const {
+  if (expert == nullptr && demonstrations != nullptr) {
+    throw MismatchError(std::format(
+        "{} needs an expert that it can query, but the experiment has only demonstrations. Name "
+        "one under [expert] or with --expert. Without one, the learners bc and gail work.",
+        label));
+  }
   return Present(expert, label, "an expert that it can query", "expert");
 }
 
 Demonstrations& Context::RequireDemonstrations() const {
   if (demonstrations == nullptr) {
-    throw MismatchError(
-        std::format("{} needs demonstrations, but the experiment has none. Name an expert, and set "
-                    "demonstrations.episodes to have it record them.",
-                    label));
+    throw MismatchError(std::format(
+        "{} needs demonstrations, but the experiment has none. Set demonstrations.path to a file "
+        "of them; or name an expert, and set demonstrations.episodes to have it record them.",
+        label));
   }
   demonstrations->Claim();
   return *demonstrations;

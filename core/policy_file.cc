@@ -7,7 +7,6 @@
 #include "core/expert.h"
 #include "core/safetensors.h"
 #include "core/schema.h"
-#include "core/system.h"
 
 namespace myna {
 namespace {
@@ -104,12 +103,13 @@ SavedPolicy LoadPolicy(const std::filesystem::path& path, const Registry& regist
           .checksum = saved.checksum};
 }
 
-void RequireFit(const Policy& policy, const std::filesystem::path& path, const System& system) {
-  if (Sizes(policy.spaces()) == Sizes(system.spaces())) return;
+void RequireFit(const Policy& policy, const std::filesystem::path& path, const Spaces& spaces,
+                std::string_view owner) {
+  if (Sizes(policy.spaces()) == Sizes(spaces)) return;
   throw InputError(
       std::format("The policy in {} has {}, but {} has {}. Use it with a system of the sizes it "
                   "was trained on.",
-                  path.string(), Sizes(policy.spaces()), system.label(), Sizes(system.spaces())));
+                  path.string(), Sizes(policy.spaces()), owner, Sizes(spaces)));
 }
 
 }  // namespace myna

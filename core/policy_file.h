@@ -35,7 +35,9 @@ std::filesystem::path PolicyFileAt(const std::filesystem::path& path);
 /// @throws InputError if the file is damaged, or needs a plugin that the registry lacks.
 SavedPolicy LoadPolicy(const std::filesystem::path& path, const Registry& registry);
 
-/// @throws InputError if the sizes of a policy loaded from `path` are not those of the system.
-void RequireFit(const Policy& policy, const std::filesystem::path& path, const System& system);
+/// @throws InputError if the sizes of a policy loaded from `path` are not those of `owner`'s
+/// spaces.
+void RequireFit(const Policy& policy, const std::filesystem::path& path, const Spaces& spaces,
+                std::string_view owner);
 
 }  // namespace myna

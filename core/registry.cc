@@ -8,6 +8,8 @@
 #include <ranges>
 
 #include "core/expert.h"
+#include "core/exporter.h"
+#include "core/format.h"
 #include "core/learner.h"
 #include "core/loader.h"
 #include "core/metric.h"
@@ -40,9 +42,9 @@ void Guard(const Description& plugin, const std::function<void()>& start) {
 }  // namespace
 
 std::span<const Kind> Kinds() {
-  static constexpr std::array kKinds{System::kKind,    Expert::kKind, Policy::kKind,
-                                     Learner::kKind,   Metric::kKind, Certificate::kKind,
-                                     Optimizer::kKind, Reward::kKind};
+  static constexpr std::array kKinds{
+      System::kKind,      Expert::kKind,    Policy::kKind, Learner::kKind, Metric::kKind,
+      Certificate::kKind, Optimizer::kKind, Reward::kKind, Format::kKind,  Exporter::kKind};
   return kKinds;
 }
 

@@ -76,6 +76,7 @@ class Reader {
     if (bytes_.size() <= sizeof size) throw CutOff(sizeof size + 2);
     std::memcpy(&size, bytes_.data(), sizeof size);
     if (size > kLargestHeader || bytes_[sizeof size] != '{') {
+      if (const std::string what = KnownImpostor(bytes_); !what.empty()) throw Error("is " + what);
       throw Error(std::format("is not a {} file: it is not in safetensors format", format_.name));
     }
     if (bytes_.size() < sizeof size + size) throw CutOff(sizeof size + size);

@@ -18,6 +18,9 @@ class SettableState {
   /// Moves each slot of a batch that this system started, and that has just been reset, to a row of
   /// `x`. The observations and the other fields follow.
   virtual void Place(Batch& batch, MatrixView x) const = 0;
+  /// Writes a state that would be seen as `observation`, so that recorded steps can be replayed.
+  /// Returns false if observations do not tell enough for that.
+  virtual bool Recover(VectorView /*observation*/, VectorSpan /*x*/) const { return false; }
 };
 
 }  // namespace v1

@@ -55,6 +55,14 @@ std::unique_ptr<Batch> SimpleSystem::Start(int slots) const {
   return std::make_unique<SimpleBatch>(*this, slots);
 }
 
+bool SimpleSystem::Recover(VectorView observation, VectorSpan x) const {
+  if (x.size() != observation.size()) return false;
+  x = observation;
+  Table<> seen(1, x.size());
+  Observe(View(x), seen[0]);
+  return seen[0] == observation;
+}
+
 void SimpleSystem::Place(Batch& batch, MatrixView x) const {
   static_cast<SimpleBatch&>(batch).Place(x);
 }

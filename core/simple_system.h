@@ -27,6 +27,9 @@ class SimpleSystem : public System, public SettableState {
   /// Writes what the policy sees of x.
   virtual void Observe(VectorView x, VectorSpan observation) const { observation = x; }
 
+  /// By default it succeeds where Observe changes nothing.
+  bool Recover(VectorView observation, VectorSpan x) const override;
+
   std::unique_ptr<Batch> Start(int slots) const final;
   void Place(Batch& batch, MatrixView x) const final;
 };

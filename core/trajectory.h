@@ -19,6 +19,8 @@ struct Trajectory {
   Ending ending = Ending::kRunning;
 
   int steps() const { return static_cast<int>(rewards.size()); }
+  /// False only in a Dataset.
+  bool has_last_observation() const { return observations.rows() > steps(); }
   bool diverged() const { return ending == Ending::kDiverged; }
   /// Returns the state at time t. After its end, an episode stays at its last state.
   VectorView state(int t) const { return states[std::min(t, steps())]; }

@@ -9,6 +9,7 @@ cc_binary(
     linkopts = ["-Wl,-rpath,$$ORIGIN/../lib"],
     visibility = ["//:__pkg__"],
     deps = [
+        "//apps/data",
         "//apps/runner",
         "//core",
         "//third_party:program_options",

@@ -92,6 +92,11 @@ void CommandLine::Setting(const std::string& name, const std::string& what, cons
                              help.c_str());
 }
 
+void CommandLine::Switch(const std::string& name, const std::string& key, const std::string& help) {
+  data_->keys[name] = key + "=true";
+  data_->flags.add_options()(name.c_str(), help.c_str());
+}
+
 void CommandLine::Settings() {
   Setting("set", "KEY=VALUE", "", "Set any option, such as system.p=3. Repeatable.");
 }
@@ -125,7 +130,8 @@ void CommandLine::Parse() {
         }
         data.positions[position++](option.value.front());
       } else if (const auto key = data.keys.find(option.string_key); key != data.keys.end()) {
-        data.changes.Merge(ParseAssignment(key->second + option.value.front(), "--" + key->first));
+        data.changes.Merge(ParseAssignment(
+            key->second + (option.value.empty() ? "" : option.value.front()), "--" + key->first));
       }
     }
   } catch (const po::error& error) {

@@ -28,6 +28,8 @@ class CommandLine {
   /// Adds a flag that is short for `--set KEY=VALUE`.
   void Setting(const std::string& name, const std::string& what, const std::string& key,
                const std::string& help);
+  /// Adds a flag that is short for `--set KEY=true`.
+  void Switch(const std::string& name, const std::string& key, const std::string& help);
   /// Adds --set.
   void Settings();
 

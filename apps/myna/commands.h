@@ -9,6 +9,12 @@ int RunCommand(CommandLine& line);
 int EvalCommand(CommandLine& line);
 int ActCommand(CommandLine& line);
 int StabilityCommand(CommandLine& line);
+int RecordCommand(CommandLine& line);
+int InspectCommand(CommandLine& line);
+int CheckCommand(CommandLine& line);
+int ConvertCommand(CommandLine& line);
+int ExportCommand(CommandLine& line);
+int DistillCommand(CommandLine& line);
 int ListCommand(CommandLine& line);
 int DescribeCommand(CommandLine& line);
 

@@ -27,6 +27,14 @@ constexpr std::array kCommands{
             ActCommand},
     Command{"stability", "Search for instability in a saved policy, and measure its gains.",
             StabilityCommand},
+    Command{"record", "Save episodes of a policy, or of an experiment's expert.", RecordCommand},
+    Command{"data inspect", "Say what a file of demonstrations holds.", InspectCommand},
+    Command{"data check", "Replay demonstrations through a system, and say what is wrong.",
+            CheckCommand},
+    Command{"data convert", "Write demonstrations as CSV, npz or Minari.", ConvertCommand},
+    Command{"export", "Write a saved policy as a C header or an ONNX model.", ExportCommand},
+    Command{"distill", "Learn one network from a mixture, and report what that costs.",
+            DistillCommand},
     Command{"list", "List the plugins.", ListCommand},
     Command{"describe", "Show a plugin's options.", DescribeCommand},
 };
@@ -34,7 +42,7 @@ constexpr std::array kCommands{
 void PrintUsage(std::ostream& out) {
   out << "Myna learns a controller by imitating an expert.\n\nUsage: myna COMMAND [ARGS]\n\n";
   for (const Command& command : kCommands)
-    out << std::format("  {:<11}{}\n", command.name, command.summary);
+    out << std::format("  {:<14}{}\n", command.name, command.summary);
   out << "\n`myna COMMAND --help` shows a command's arguments.\n";
 }
 
@@ -43,16 +51,22 @@ int Dispatch(const std::vector<std::string>& arguments) {
     PrintUsage(std::cerr);
     return kBadInput;
   }
-  const std::string& name = arguments.front();
-  if (name == "help" || name == "--help" || name == "-h") {
+  const bool grouped = std::ranges::any_of(kCommands, [&](const Command& command) {
+    return std::string_view(command.name).starts_with(arguments[0] + " ");
+  });
+  const int words = grouped && arguments.size() > 1 ? 2 : 1;
+  const std::string name = arguments[0] + (words == 2 ? " " + arguments[1] : "");
+  if (const std::string& last = arguments[words - 1];
+      last == "help" || last == "--help" || last == "-h") {
     PrintUsage(std::cout);
     return 0;
   }
   std::vector<std::string> names;
   for (const Command& command : kCommands) {
-    names.emplace_back(command.name);
+    if (!grouped || std::string_view(command.name).starts_with(arguments[0]))
+      names.emplace_back(command.name);
     if (command.name != name) continue;
-    CommandLine line(name, command.summary, {arguments.begin() + 1, arguments.end()});
+    CommandLine line(name, command.summary, {arguments.begin() + words, arguments.end()});
     return command.run(line);
   }
   throw InputError(std::format("\"{}\" is not a command. {}", name, Suggest(name, names)));

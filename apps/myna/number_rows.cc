@@ -8,17 +8,11 @@
 #include <vector>
 
 #include "core/error.h"
+#include "core/number_text.h"
 #include "core/system.h"
 
 namespace myna {
 namespace {
-
-std::string_view Trim(std::string_view text, std::string_view blanks) {
-  const size_t first = text.find_first_not_of(blanks);
-  return first == std::string_view::npos
-             ? ""
-             : text.substr(first, text.find_last_not_of(blanks) - first + 1);
-}
 
 void Split(std::string_view line, char separator, std::vector<std::string_view>& cells) {
   cells.clear();
@@ -40,18 +34,6 @@ char SeparatorOf(std::string_view line) {
   return ' ';
 }
 
-bool ParseNumber(std::string_view cell, double& value) {
-  if (cell.starts_with('+') && !cell.starts_with("+-")) cell.remove_prefix(1);
-  std::string with_point;
-  if (cell.find(',') != std::string_view::npos) {
-    with_point = cell;
-    std::ranges::replace(with_point, ',', '.');
-    cell = with_point;
-  }
-  const auto [end, error] = std::from_chars(cell.begin(), cell.end(), value);
-  return error == std::errc() && end == cell.end() && std::abs(value) <= kDivergence;
-}
-
 }  // namespace
 
 void ParseRows(std::string_view text, int64_t first_line, Table<>& rows) {
@@ -69,7 +51,9 @@ void ParseRows(std::string_view text, int64_t first_line, Table<>& rows) {
     Split(line, SeparatorOf(line), cells);
     row.resize(cells.size());
     for (size_t j = 0; j < cells.size(); ++j) {
-      if (ParseNumber(cells[j], row[j])) continue;
+      row[j] = ParseNumber(cells[j], cells[j].find(',') == std::string_view::npos ? '.' : ',')
+                   .value_or(NAN);
+      if (std::abs(row[j]) <= kDivergence) continue;
       throw InputError(std::format(
           "stdin:{}: column {} must be a number between -1e18 and 1e18, but is \"{}\".{}", number,
           j + 1, cells[j].substr(0, kLongestQuote),

@@ -1,5 +1,6 @@
 #include "apps/myna/print_result.h"
 
+#include <algorithm>
 #include <format>
 #include <iostream>
 
@@ -32,17 +33,22 @@ void PrintResult(const Json& result, bool json) {
     return;
   }
   const Json of_expert = result.value("expert_metrics", Json::object());
-  TextRows rows{{"", "median", "20%", "80%", "mean"}};
+  TextRows rows;
+  std::string notes;
   for (const auto& [name, summary] : result.at("metrics").items()) {
     rows.push_back(Row(name, summary));
+    if (summary.contains("note"))
+      notes += std::format("{}: {}\n", name, summary.at("note").get<std::string>());
     for (const auto& [key, finding] : summary.items()) {
       if (summary.contains("value") && key != "value" && finding.is_number())
         rows.push_back({"  " + key, std::format("{:.4g}", NumberOf(finding))});
     }
     if (of_expert.contains(name)) rows.push_back(Row("  the expert's", of_expert.at(name)));
   }
-  std::cout << std::format("The policy over {} test episodes:\n{}",
-                           result.at("episodes").get<int>(), FormatTable(rows, 1));
+  if (std::ranges::any_of(rows, [](const auto& row) { return row.size() > 2; }))
+    rows.insert(rows.begin(), {"", "median", "20%", "80%", "mean"});
+  std::cout << std::format("The policy over {} test episodes:\n{}{}",
+                           result.at("episodes").get<int>(), FormatTable(rows, 1), notes);
 }
 
 }  // namespace myna

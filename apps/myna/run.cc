@@ -1,46 +1,15 @@
-#include "apps/runner/run.h"
-
-#include <cmath>
 #include <format>
 #include <iostream>
-#include <utility>
 
 #include "apps/myna/commands.h"
-#include "apps/myna/interruption.h"
 #include "apps/myna/print_result.h"
-#include "apps/myna/progress.h"
+#include "apps/myna/watched_run.h"
 #include "core/toml.h"
 
 namespace myna {
-namespace {
-
-namespace fs = std::filesystem;
-
-class Display final : public Observer {
- public:
-  bool OnProgress(Stage stage, int64_t rounds, double progress, const Figures& figures) override {
-    if (std::exchange(stage_, stage) != stage) progress_.emplace();
-    std::string status = rounds == 0 ? "starting" : std::format("round {}", rounds);
-    if (!figures.empty() && !std::isnan(figures[0].second))
-      status += std::format(", {} {:.4g}", figures[0].first, figures[0].second);
-    progress_->Update(progress, (stage == Stage::kExpert ? "the expert: " : "") + status);
-    // Once learning is over, what is left is saved or quick to do again, so signals act at once.
-    if (stage == Stage::kLearner && progress == 1) interruption_.reset();
-    return !Interruption::requested();
-  }
-
- private:
-  std::optional<Stage> stage_;
-  std::optional<Progress> progress_;
-  std::optional<Interruption> interruption_{std::in_place};
-};
-
-}  // namespace
 
 int RunCommand(CommandLine& line) {
   std::optional<std::string> file;
-  std::optional<std::string> out;
-  bool resume = false;
   bool json = false;
   line.Optional("EXPERIMENT.toml", file);
   for (const std::string kind : {"system", "expert", "policy", "learner"}) {
@@ -49,34 +18,21 @@ int RunCommand(CommandLine& line) {
   }
   line.Setting("seed", "N", "seed", "Keys every random number of the run.");
   line.Settings();
-  line.Value("out", "DIR", out, "The run folder. By default, a new one under runs/.");
-  line.Flag("resume", resume, "Carry on from the folder's checkpoint, if it has one.");
+  WatchedRun run(line);
   line.Flag("json", json, "Print the result as JSON.");
   line.Parse();
 
   Config config = file ? ReadToml(*file) : Config();
   config.Merge(line.changes());
   Experiment experiment(config, line.registry());
-  const fs::path name =
-      file ? fs::path(*file).stem().string()
-           : std::format("{}-{}", NameOf(experiment.task().system()), NameOf(experiment.learner()));
-  const RunFolder folder(
-      out ? fs::path(*out) : RunFolder::Choose("runs" / name, experiment.config(), resume),
-      experiment.config(), resume);
-
-  const std::optional<Json> result = [&] {
-    Display display;
-    return Run(experiment, folder, display);
-  }();
-  if (!result) {
-    std::cerr << std::format(
-        "myna: Stopped, with the work so far saved in {}. Add --resume to carry on.\n",
-        folder.path().string());
-    Interruption::Exit();
-  }
-  PrintResult(*result, json);
+  const System* system = experiment.task().system();
+  const Json result = run.Finish(
+      experiment, file ? std::filesystem::path(*file).stem().string()
+                       : std::format("{}-{}", system != nullptr ? NameOf(*system) : "data",
+                                     NameOf(experiment.learner())));
+  PrintResult(result, json);
   if (!json) {
-    const Json& cost = result->at("cost");
+    const Json& cost = result.at("cost");
     const std::string data = cost.at("expert_trajectories") != 0
                                  ? cost.at("expert_trajectories").dump() + " expert trajectories"
                                  : cost.at("environment_steps").dump() + " steps of experience";
@@ -84,7 +40,7 @@ int RunCommand(CommandLine& line) {
                              cost.at("training_seconds").get<double>(), data,
                              cost.at("optimizer_steps").get<int64_t>());
   }
-  (json ? std::cerr : std::cout) << std::format("The run is in {}\n", folder.path().string());
+  (json ? std::cerr : std::cout) << std::format("The run is in {}\n", run.folder().string());
   return 0;
 }
 

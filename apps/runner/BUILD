@@ -9,7 +9,10 @@ cc_library(
     ),
     hdrs = glob(["*.h"]),
     visibility = ["//apps:__subpackages__"],
-    deps = ["//core"],
+    deps = [
+        "//apps/data",
+        "//core",
+    ],
 )
 
 myna_test(

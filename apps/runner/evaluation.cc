@@ -5,6 +5,7 @@
 #include <format>
 
 #include "apps/runner/statistics.h"
+#include "core/demonstrations.h"
 #include "core/memory.h"
 #include "core/registry.h"
 #include "core/rollout.h"
@@ -19,7 +20,9 @@ double ScoreEpisode(const EpisodeMetric& metric, const Trajectory& rollout,
   return std::isnan(score) ? metric.worst() : score;
 }
 
-std::vector<std::string> DefaultMetrics(const System& system) {
+std::vector<std::string> DefaultMetrics(const Context& context) {
+  if (context.system == nullptr) return {"held_out_error"};
+  const System& system = *context.system;
   std::vector<std::string> names = system.usual_metrics();
   if (!names.empty()) return names;
   if (system.rewarded()) names.emplace_back("return");
@@ -63,7 +66,6 @@ void EvaluationOptions::Declare(Schema& schema) {
 
 Evaluation::Evaluation(const Config& config, const Context& context) : context_(context) {
   context_.label = "Evaluation";
-  const System& system = context_.RequireSystem();
   Schema schema;
   options_.Declare(schema);
   schema.Read(config, "[evaluation]");
@@ -72,10 +74,12 @@ Evaluation::Evaluation(const Config& config, const Context& context) : context_(
     if (Has(*metric)) throw given.Error(std::format("names {} a second time.", metric->label()));
     metrics_.push_back(std::move(metric));
   }
-  if (!options_.metrics) AddFitting(DefaultMetrics(system));
+  if (!options_.metrics) AddFitting(DefaultMetrics(context));
   options_.metrics.emplace();
   for (const auto& metric : metrics_) options_.metrics->push_back(metric->config());
   asked_ = metrics_.size();
+  if (context.system == nullptr) return;
+  const System& system = *context.system;
   AddFitting({"return", "goal_error"});  // A result always says how good the expert is.
 
   RequireMemory(2 * BlockBytes(system),
@@ -86,11 +90,10 @@ Evaluation::Evaluation(const Config& config, const Context& context) : context_(
 
 std::unique_ptr<Metric> Evaluation::MakeMetric(const Config& config) const {
   auto metric = context_.registry->Make<Metric>(config, context_);
-  if (NeedsLabels(metric)) {
-    Context asker = context_;
-    asker.label = metric->label();
-    asker.RequireExpert();
-  }
+  Context asker = context_;
+  asker.label = metric->label();
+  if (ScoresEpisodes(metric)) asker.RequireSystem();
+  if (NeedsLabels(metric)) asker.RequireExpert();
   return metric;
 }
 
@@ -121,7 +124,9 @@ Episodes Evaluation::episodes() const {
 }
 
 Scores Evaluation::ScoreLoops(const Policy& policy, const Certificate* certificate) const {
-  Scores scores{.episodes = options_.episodes};
+  Scores scores{.episodes = context_.system != nullptr
+                                ? options_.episodes
+                                : context_.demonstrations->outline().held_out};
   for (const auto& any : metrics_) {
     const auto* metric = dynamic_cast<const LoopMetric*>(any.get());
     if (metric == nullptr) continue;
@@ -137,6 +142,7 @@ Scores Evaluation::ScoreLoops(const Policy& policy, const Certificate* certifica
 }
 
 Scores Evaluation::Score(const Policy& policy, const Certificate* certificate) const {
+  if (context_.system == nullptr) return ScoreLoops(policy, certificate);
   const System& system = *context_.system;
   const Expert* expert = context_.expert;
   Scores scores{.episodes = options_.episodes};

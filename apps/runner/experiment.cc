@@ -27,14 +27,16 @@ Experiment::Experiment(const Config& config, const Registry& registry) {
         std::format("A run needs a learner. Name one under [learner] or with --learner. {}",
                     Suggest("", registry.Names(Learner::kKind))));
   }
+  if (task_->demonstrations() != nullptr && task_->demonstrations()->outline().episodes == 0)
+    throw InputError("demonstrations.holdout = 1 leaves nothing to train on.");
   Context context = task_->context();
   context.policy = policy_.get();
-  const Recording* shown = task_->demonstrations();
+  const Demonstrations* shown = task_->demonstrations();
   const int claims = shown != nullptr ? shown->claims() : 0;
   learner_ = registry.Make<Learner>(*learner, context);
   if (options.demonstrations && shown->claims() == claims) {
     throw options.demonstrations->Error(std::format(
-        "would be ignored by {}. Leave the table out, or choose gail.", learner_->label()));
+        "would be ignored by {}. Leave the table out, or choose bc or gail.", learner_->label()));
   }
   config_.Set("learner", learner_->config());
   config_.Set("evaluation", task_->evaluation().config());
@@ -53,12 +55,12 @@ Config Experiment::MakePolicy(const Config& config) {
 
   const auto file = OptionType<std::filesystem::path>::Read(*from);
   const SavedPolicy saved = LoadPolicy(file, *context.registry);
-  RequireFit(*saved.policy, file, task_->system());
+  task_->RequireFit(*saved.policy, file);
   // It is rebuilt on this system's spaces, whose action limits may differ from those it was saved
   // with.
   const Archive state;
   Pack(*saved.policy, state);
-  policy_ = Unpack(state, task_->system().spaces(), *context.registry);
+  policy_ = Unpack(state, *context.spaces, *context.registry);
 
   // The file fixes every option. The checksum makes its contents part of the run's identity.
   Config resolved = policy_->config();

@@ -22,7 +22,7 @@ bool TrainExpert(const Task& task, const std::filesystem::path& file, Observer& 
   Expert& expert = *task.expert();
   auto& work = dynamic_cast<Preparation&>(expert);
   const Config identity =
-      Config::Entries{{"system", task.system().config()}, {"expert", expert.config()}};
+      Config::Entries{{"system", task.system()->config()}, {"expert", expert.config()}};
   int64_t rounds = 0;
   if (exists(file)) {
     const TensorFile saved = ReadTensorFile(file, kFormat);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <format>
 
+#include "apps/data/data_options.h"
 #include "core/memory.h"
 #include "core/rollout.h"
 #include "core/schema.h"
@@ -15,9 +16,11 @@ Recording::Recording(const Config& config, const Context& context) : context_(co
   schema.Add("held_out", held_out_count_, "More for it to play, if a metric asks for them.")
       .AtLeast(1);
   schema.Add("seed", context_.seed, "Keys the episodes. By default, the run's seed.").AtLeast(0);
+  std::optional<PathList> path;  // Only so that a misspelling of it is recognised.
+  schema.Add("path", path, "");
   schema.Read(config, "[demonstrations]");
   config_ = schema.Write();
-  context_.label = "Recording [demonstrations]";
+  context_.label = "[demonstrations] with no path";
   context_.RequireExpert();
   RequireMemory(
       2 * EpisodeBytes(context_.RequireSystem()) * (1.0 * count_ + held_out_count_),

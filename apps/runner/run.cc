@@ -54,9 +54,14 @@ class Runner {
   Json Finish() {
     Config trained_with = task_.config();
     trained_with.Set("learner", learner_.config());
+    std::vector<std::string> warnings = learner_.warnings();
+    if (const DemonstrationSource* shown = task_.demonstrations()) {
+      trained_with.Set("columns", shown->columns());
+      std::ranges::copy(shown->notes(), std::back_inserter(warnings));
+    }
     SavePolicy(folder_.policy(), learner_.policy(), trained_with, learner_.certificate(),
                task_.expert());
-    Json result = Result(Score(), CostSoFar(), learner_.warnings());
+    Json result = Result(Score(), CostSoFar(), warnings);
     if (!learner_.findings().empty()) result["learner"] = ToJson(learner_.findings());
     result["config_crc32"] = folder_.checksum();
     ReplaceFile(folder_.result(), Dump(result, /*indented=*/true));

@@ -77,7 +77,7 @@ StabilityReport AnalyzeStability(const std::filesystem::path& policy, Config cha
   report.counterexample.Erase("demonstrations");
   const Config* trained = trial.trained_with.Find("system");
   report.findings["system_changed"] =
-      FirstDifference(trained != nullptr ? *trained : Config(), trial.task->system().config())
+      FirstDifference(trained != nullptr ? *trained : Config(), trial.task->system()->config())
           .has_value();
   const std::vector<double> start = report.findings["learner"]["counterexample"]["start"];
   report.counterexample.Set("start", OptionType<std::vector<double>>::Write(start));

@@ -1,4 +1,7 @@
 #include "apps/runner/task.h"
+#include "apps/runner/demonstration_files.h"
+#include "apps/runner/recording.h"
+#include "core/policy_file.h"
 
 namespace myna {
 
@@ -15,23 +18,33 @@ Task::Task(const TaskOptions& options, const Registry& registry)
   if (options.system) {
     system_ = registry.Make<System>(*options.system, context_);
     context_.system = system_.get();
+    context_.spaces = &system_->spaces();
   }
-  context_.spaces = &context_.RequireSystem().spaces();
+  const bool from_files = options.demonstrations && options.demonstrations->Find("path") != nullptr;
+  if (!options.demonstrations || options.expert) context_.RequireSystem();
   if (options.expert) {
     expert_ = registry.Make<Expert>(*options.expert, context_);
     context_.expert = expert_.get();
   }
-  if (options.demonstrations) {
+  if (from_files) {
+    auto files = std::make_unique<DemonstrationFiles>(*options.demonstrations, context_);
+    if (!system_) context_.spaces = &files->spaces();
+    demonstrations_ = std::move(files);
+  } else if (options.demonstrations) {
     demonstrations_ = std::make_unique<Recording>(*options.demonstrations, context_);
-    context_.demonstrations = demonstrations_.get();
   }
+  context_.demonstrations = demonstrations_.get();
   evaluation_ = std::make_unique<Evaluation>(options.evaluation, context_);
+}
+
+void Task::RequireFit(const Policy& policy, const std::filesystem::path& path) const {
+  myna::RequireFit(policy, path, *context_.spaces, system_ ? system_->label() : "[demonstrations]");
 }
 
 Config Task::config() const {
   Config config;
   config.Set("seed", context_.seed);
-  config.Set("system", system_->config());
+  if (system_) config.Set("system", system_->config());
   if (expert_) config.Set("expert", expert_->config());
   if (demonstrations_) config.Set("demonstrations", demonstrations_->config());
   return config;

@@ -4,8 +4,8 @@
 #include <memory>
 #include <optional>
 
+#include "apps/runner/demonstration_source.h"
 #include "apps/runner/evaluation.h"
-#include "apps/runner/recording.h"
 #include "core/expert.h"
 #include "core/registry.h"
 #include "core/system.h"
@@ -31,10 +31,12 @@ class Task {
 
   /// For making policies and learners.
   const Context& context() const { return context_; }
-  const System& system() const { return *system_; }
   /// Each may be null.
+  const System* system() const { return system_.get(); }
   Expert* expert() const { return expert_.get(); }
-  const Recording* demonstrations() const { return demonstrations_.get(); }
+  const DemonstrationSource* demonstrations() const { return demonstrations_.get(); }
+  /// @throws InputError if a policy loaded from `path` has other sizes than the task.
+  void RequireFit(const Policy& policy, const std::filesystem::path& path) const;
   const Evaluation& evaluation() const { return *evaluation_; }
   /// Returns `seed`, `system`, `expert` and `demonstrations`, resolved: what a policy file records.
   Config config() const;
@@ -43,7 +45,7 @@ class Task {
   Context context_;
   std::unique_ptr<System> system_;
   std::unique_ptr<Expert> expert_;
-  std::unique_ptr<Recording> demonstrations_;
+  std::unique_ptr<DemonstrationSource> demonstrations_;
   std::unique_ptr<Evaluation> evaluation_;
 };
 

@@ -3,6 +3,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <utility>
 
+#include "apps/data/data_options.h"
 #include "apps/runner/expert_training.h"
 #include "core/policy_file.h"
 
@@ -18,6 +19,37 @@ std::string NameIn(const Config& config, std::string_view kind) {
   return name != nullptr ? OptionType<std::string>::Read(*name) : "";
 }
 
+// The data may be far away by now, so they are read only if something might look at them.
+bool KeepsDemonstrations(const Config& config, const Config& changes, bool other_system) {
+  const Config* shown = config.Find("demonstrations");
+  if (shown == nullptr || other_system) return false;
+  if (shown->Find("path") == nullptr)
+    return changes.Find("expert") == nullptr && changes.Find("system") == nullptr;
+  if (config.Find("system") == nullptr || changes.Find("demonstrations") != nullptr) return true;
+  const Config* evaluation = changes.Find("evaluation");
+  std::error_code unreachable;
+  return evaluation != nullptr && evaluation->Find("metrics") != nullptr &&
+         exists(OptionType<PathList>::Read(*shown->Find("path")).items[0], unreachable);
+}
+
+// What the policy was trained on is a fact. Other files are read in the same way, and are all held
+// out.
+void ChangeDemonstrations(const Config& change, const Config* trained, Config& config) {
+  if (change.Find("path") == nullptr) {
+    Config rest = change;
+    rest.Erase("held_out");
+    if (trained != nullptr && !FirstDifference(rest, Config())) return;
+    throw change.Error(
+        "cannot change what a saved policy was trained on. Set demonstrations.path to test it on "
+        "other data.");
+  }
+  Config fresh = trained != nullptr && trained->Find("path") != nullptr ? *trained : Config();
+  for (const char* key : {"checksum", "episodes", "actions_path"}) fresh.Erase(key);
+  fresh.Merge(change);
+  fresh.Set("holdout", 1.0);
+  config.Set("demonstrations", fresh);
+}
+
 }  // namespace
 
 Trial LoadTrial(const std::filesystem::path& path, const Config& changes,
@@ -29,13 +61,14 @@ Trial LoadTrial(const std::filesystem::path& path, const Config& changes,
     return !name.empty() && !boost::iequals(name, NameIn(saved.trained_with, kind));
   };
   if (replaced("system")) config.Erase("system");
-  if (replaced("system") || replaced("expert")) {
-    config.Erase("expert");
-    config.Erase("demonstrations");
-  }
+  if (replaced("system") || replaced("expert")) config.Erase("expert");
+  if (!KeepsDemonstrations(config, changes, replaced("system"))) config.Erase("demonstrations");
+  config.Erase("columns");
   config.Erase("learner");
   config.Erase("certificate");
   config.Merge(changes);
+  if (const Config* shown = changes.Find("demonstrations"))
+    ChangeDemonstrations(*shown, saved.trained_with.Find("demonstrations"), config);
 
   TaskOptions options;
   Schema schema;
@@ -51,7 +84,7 @@ Trial LoadTrial(const std::filesystem::path& path, const Config& changes,
     options.demonstrations.reset();
     task = std::make_unique<Task>(options, registry);
   }
-  RequireFit(*saved.policy, path, task->system());
+  task->RequireFit(*saved.policy, path);
   if (NeedsTraining(*task)) {
     const Config* trained = saved.trained_with.Find("expert");
     if (trained != nullptr && !replaced("system") &&

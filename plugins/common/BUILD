@@ -13,7 +13,10 @@ cc_library(
     name = "headers",
     hdrs = glob(
         ["*/*.h"],
-        exclude = ["*/*_test.h"],
+        exclude = [
+            "*/*_test.h",
+            "storage/*",
+        ],
     ),
     deps = ["//core:headers"],
 )
@@ -22,7 +25,10 @@ cc_library(
     name = "objects",
     srcs = glob(
         ["*/*.cc"],
-        exclude = ["*/*_test.cc"],
+        exclude = [
+            "*/*_test.cc",
+            "storage/*",
+        ],
     ),
     textual_hdrs = VECTOR_SOURCES,
     deps = [
@@ -44,6 +50,24 @@ myna_library(
     ],
     deps = ["//core"],
 )
+
+# Each is linked into the formats that use it, so that only they load its heavy library.
+[cc_library(
+    name = name,
+    srcs = ["storage/%s.cc" % name],
+    hdrs = ["storage/%s.h" % name],
+    copts = ["-fvisibility=hidden"],
+    visibility = ["//plugins/formats:__subpackages__"],
+    deps = ["//core"] + deps,
+) for name, deps in {
+    "arrow_tables": ["//third_party:arrow"],
+    "hdf5_arrays": ["//third_party:highfive"],
+    "numpy_arrays": [],
+    "parquet_tables": [
+        ":arrow_tables",
+        "//third_party:parquet",
+    ],
+}.items()]
 
 myna_test(
     name = "test",

@@ -170,12 +170,16 @@ def generalization(report: Report, experts: Path) -> None:
             *(f"n = {n}" for n in counts),
             "Exponent",
         )
+        smaller: list[float] = []
         for k, name in enumerate(classes):
             means = [statistics.mean(seed[k][key] for seed in seeds) for seeds in table]
             slope = statistics.linear_regression(
                 [math.log(n) for n in counts], [math.log(m) for m in means]
             ).slope
             met = key == "rate" or -0.75 <= slope <= -0.25
+            if k % 2 == 1:  # It is the larger of a pair.
+                report.check("no growth", math.prod(means) > math.prod(smaller), f"{name} {key}")
+            smaller = means
             report.row(
                 name,
                 *(f"{mean:.3g}" for mean in means),

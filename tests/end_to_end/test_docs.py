@@ -14,13 +14,20 @@ def blocks(page, language):
 
 
 @pytest.mark.parametrize(
-    "page", ["docs/getting-started.md", "docs/stability.md", "docs/experts.md"]
+    "page",
+    [
+        "docs/getting-started.md",
+        "docs/stability.md",
+        "docs/experts.md",
+        "docs/demonstrations.md",
+        "docs/deploying.md",
+    ],
 )
 def test_a_guides_commands_run_in_order(page):
     for name in ("dev", "experiments"):
         Path(name).symlink_to(ROOT / name)
     for name, text in re.findall(
-        r"as `(\w+\.toml)`\.\s+```toml\n(.*?)```", (ROOT / page).read_text(), re.DOTALL
+        r"as `(\w+\.\w+)`\.\s+```\w+\n(.*?)```", (ROOT / page).read_text(), re.DOTALL
     ):
         Path(name).write_text(text)
     script = "".join(blocks(page, "sh"))

@@ -47,7 +47,10 @@ Rig& Rig::WithExpert(std::unique_ptr<Expert> expert) {
 
 Rig& Rig::WithDemonstrations(int episodes, int held_out) {
   struct Played final : Demonstrations {
-    void Claim() override {}
+    Outline outline() const override {
+      return {.episodes = static_cast<int>(played.size()),
+              .held_out = static_cast<int>(more.size())};
+    }
     const std::vector<Trajectory>& episodes() override { return played; }
     const std::vector<Trajectory>& held_out() override { return more; }
     std::vector<Trajectory> played;

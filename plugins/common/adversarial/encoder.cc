@@ -1,16 +1,24 @@
 #include "plugins/common/adversarial/encoder.h"
 
 #include <algorithm>
+#include <format>
 
+#include "core/demonstrations.h"
 #include "plugins/common/nn/shape.h"
 #include "plugins/common/supervised/shuffler.h"
 
 namespace myna {
 
-Encoder::Encoder(const Options& options, const Spaces& spaces)
-    : observation_size_(spaces.observation.size()),
-      action_size_(options.actions ? spaces.action.outputs() : 0),
-      discrete_(spaces.action.discrete) {}
+Encoder::Encoder(Options& options, const Context& context)
+    : observation_size_(context.RequireSpaces().observation.size()),
+      discrete_(context.spaces->action.discrete) {
+  const bool shown = context.demonstrations == nullptr || context.demonstrations->outline().actions;
+  options.actions = options.actions.value_or(shown);
+  if (*options.actions && !shown)
+    throw MismatchError(
+        std::format("{} has actions = true, but the demonstrations have none.", context.label));
+  action_size_ = *options.actions ? context.spaces->action.outputs() : 0;
+}
 
 Table<float> Encoder::Fit(const Visits& expert, Random random) {
   mean_.assign(size(), 0);

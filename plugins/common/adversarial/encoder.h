@@ -16,11 +16,13 @@ class Encoder {
  public:
   /// The options that every reward has.
   struct Options {
-    bool actions = true;
+    std::optional<bool> actions;
     Precision precision = Precision::kBfloat16;
 
     void Declare(Schema& schema) {
-      schema.Add("actions", actions, "Let the reward see actions, and not only observations.");
+      schema.Add("actions", actions,
+                 "Let the reward see actions, and not only observations. By default, if the "
+                 "demonstrations have them.");
       nn::DeclarePrecision(schema, precision,
                            " Both also evaluate the reward with 8-bit products.");
     }
@@ -28,7 +30,7 @@ class Encoder {
 
   static constexpr int kExpertRows = 16384;
 
-  Encoder(const Options& options, const Spaces& spaces);
+  Encoder(Options& options, const Context& context);
 
   int size() const { return observation_size_ + action_size_; }
   /// Fits the standardisation, and returns the expert's inputs, or kExpertRows of them drawn at

@@ -50,12 +50,12 @@ Eigen::MatrixXd Covariance(const Table<float>& features, VectorView mean) {
 
 }  // namespace
 
-FeatureReward::FeatureReward(const Options& options, const std::vector<int>& widths,
+FeatureReward::FeatureReward(Options& options, const std::vector<int>& widths,
                              const Context& context)
     : precision_(options.precision),
       ridge_(options.ridge),
       random_(context.seed, "expert rows"),
-      encoder_(options, context.RequireSpaces()),
+      encoder_(options, context),
       network_(CheckedShape(encoder_.size(), widths, context)),
       head_(widths.back()),
       features_(0, widths.back()) {}

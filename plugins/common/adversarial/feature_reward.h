@@ -23,7 +23,8 @@ class FeatureReward : public Reward, public ClosedForm {
           .Add("ridge", ridge,
                "Added to the features' covariance before whitening, as a share of its trace. A "
                "large one whitens little.")
-          .Above(0);
+          .AtLeast(1e-5)
+          .AtMost(1e8);
     }
   };
 
@@ -39,7 +40,7 @@ class FeatureReward : public Reward, public ClosedForm {
 
  protected:
   /// The network has ReLU layers of the given widths, of which the last is left linear.
-  FeatureReward(const Options& options, const std::vector<int>& widths, const Context& context);
+  FeatureReward(Options& options, const std::vector<int>& widths, const Context& context);
 
   nn::Network& network() { return network_; }
   /// Applies σ in place. Called from several threads at once.

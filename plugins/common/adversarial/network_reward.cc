@@ -32,10 +32,10 @@ void NetworkReward::Options::Declare(Schema& schema) {
   Encoder::Options::Declare(schema);
 }
 
-NetworkReward::NetworkReward(const Options& options, const Context& context)
+NetworkReward::NetworkReward(Options& options, const Context& context)
     : options_(options),
       random_(context.seed, "reward"),
-      encoder_(options, context.RequireSpaces()),
+      encoder_(options, context),
       network_(CheckedShape(encoder_.size(), options.hidden, context)),
       adam_(network_.parameters().size(), /*beta1=*/0.5) {}
 

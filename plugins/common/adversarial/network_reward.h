@@ -42,7 +42,7 @@ class NetworkReward : public Reward {
     int half_;
   };
 
-  NetworkReward(const Options& options, const Context& context);
+  NetworkReward(Options& options, const Context& context);
 
   /// Makes the network as it was before any training. A constructor ends by calling Restart.
   void Restart();

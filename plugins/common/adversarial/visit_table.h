@@ -13,6 +13,7 @@ class VisitTable {
   /// An episode that terminates sits in the absorbing state until `horizon`, so never if that is 0.
   explicit VisitTable(const Spaces& spaces, int horizon = 0)
       : horizon_(horizon),
+        limits_(spaces.action),
         observations_(0, spaces.observation.size()),
         actions_(0, spaces.action.size()) {}
 
@@ -22,7 +23,10 @@ class VisitTable {
       for (Table<float>* table : {&observations_, &actions_}) table->Resize(table->rows() + steps);
       observations_.span().bottomRows(steps) =
           episode.observations.view().topRows(steps).cast<float>();
-      actions_.span().bottomRows(steps) = episode.actions.view().cast<float>();
+      if (Table<> actions = episode.actions; actions.columns() > 0) {
+        limits_.Clip(actions.span());
+        actions_.span().bottomRows(steps) = actions.view().cast<float>();
+      }
       if (episode.ending == Ending::kTerminated) owed_ += std::max(horizon_ - steps, 0);
     }
     return *this;
@@ -37,6 +41,7 @@ class VisitTable {
 
  private:
   int horizon_;
+  Space limits_;
   Table<float> observations_;
   Table<float> actions_;
   double owed_ = 0;

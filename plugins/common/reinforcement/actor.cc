@@ -13,9 +13,7 @@ Actor::Actor(const Context& context)
                 ? nullptr
                 : &context.Require<GaussianHead>(policy_, "Choose another policy.")) {}
 
-// Returns a row of lower limits and one of upper, with ±1 where there are none.
-Table<float> Actor::Range() const {
-  const Space& space = policy_.spaces().action;
+Table<float> ActionRange(const Space& space) {
   Table<float> ends(2, space.size());
   for (int j = 0; j < space.size(); ++j) {
     const bool limited = std::isfinite(space.high[j] - space.low[j]);
@@ -27,7 +25,7 @@ Table<float> Actor::Range() const {
 
 void Actor::Spread(double deviation) {
   if (head_ == nullptr) return;
-  const Table<float> ends = Range();
+  const Table<float> ends = ActionRange(policy_.spaces().action);
   std::vector<float> deviations(policy_.deviations().begin(), policy_.deviations().end());
   for (int j = 0; j < ends.columns(); ++j) {
     if (deviations[j] == 0)
@@ -37,7 +35,7 @@ void Actor::Spread(double deviation) {
 }
 
 void Actor::Calibrate(Rows<const float> observations) {
-  trainable_.Calibrate(observations, Range().view());
+  trainable_.Calibrate(observations, ActionRange(policy_.spaces().action).view());
 }
 
 std::span<float> Actor::Read() {

@@ -10,6 +10,9 @@
 
 namespace myna {
 
+/// Returns a row of lower limits and one of upper, with ±1 where there are none.
+Table<float> ActionRange(const Space& space);
+
 /// A policy that draws its actions, as one vector to train: its network's parameters, and then the
 /// logarithms of its deviations.
 class Actor {
@@ -38,8 +41,6 @@ class Actor {
   double Divergence(const Experience& experience, std::span<const float> deviations) const;
 
  private:
-  Table<float> Range() const;
-
   Policy& policy_;
   Trainable& trainable_;
   GaussianHead* head_;

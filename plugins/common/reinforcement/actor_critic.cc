@@ -127,6 +127,8 @@ Figures ActorCritic::Improve(std::span<const double> rewards, double absorbing, 
                                  options_.gradient_limit);
     });
   });
+  nn::RequireFinite(std::array{static_cast<float>(critic_loss)},
+                    "learner.optimizer.critic_learning_rate");
   ++rounds_;
   return {{"critic_loss", critic_loss}};
 }

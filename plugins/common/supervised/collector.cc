@@ -22,7 +22,12 @@ void CopyRow(const Model::Labelled& from, Eigen::Index row, Model::Labelled& to,
 }  // namespace
 
 void CollectorOptions::Declare(Schema& schema) {
-  schema.Add("trajectories", trajectories, "Episodes that the expert labels, in all.").AtLeast(1);
+  schema
+      .Add("trajectories", trajectories,
+           std::format("Episodes that the expert labels, in all. By default {}, or for bc all the "
+                       "demonstrations if there are any.",
+                       kUsualTrajectories))
+      .AtLeast(1);
   schema
       .Add("noise", noise,
            "Deviation of the noise added to each action in training episodes, but not to its label "

@@ -14,13 +14,19 @@
 namespace myna {
 
 struct CollectorOptions {
-  int trajectories = 250;
+  static constexpr int kUsualTrajectories = 250;
+
+  std::optional<int> trajectories{};
   double noise = 0;
   bool adaptive_noise = false;
   std::optional<double> state_cap;
   double neighbour_distance = 0.1;
 
   void Declare(Schema& schema);
+  /// Fills in `trajectories` if it was not given, and returns it.
+  int Trajectories(int usual = kUsualTrajectories) {
+    return trajectories.emplace(trajectories.value_or(usual));
+  }
 };
 
 /// Rolls out training episodes, has the expert label them, and counts what that costs.
@@ -35,7 +41,6 @@ class Collector {
   void Collect(int count, const Policy* policy, double expert_weight, const Policy* student,
                Samples& samples);
 
-  Cost& cost() { return cost_; }
   const Cost& cost() const { return cost_; }
   std::vector<std::string> warnings() const;
   void Save(Archive out) const;

@@ -105,6 +105,12 @@ double ImitationLoss::Evaluate(Tile& tile) const {
                                             {error.data(), std::ssize(error)}, tile.gradients[i]);
     }
   }
+  const Column<const float> weights(samples_.weights().data(), std::ssize(samples_.weights()));
+  for (int i = 0; weights.size() > 0 && i < std::ssize(tile.rows); ++i) {
+    tile.gradients[i] = tile.gradients[i].cwiseProduct(weights);
+    squares[i] = tile.gradients[i].squaredNorm();
+    tile.gradients[i] = tile.gradients[i].cwiseProduct(weights);
+  }
   return HWY_DYNAMIC_DISPATCH(DivideByNorms)(tile.gradients, squares.data());
 }
 

@@ -6,9 +6,9 @@
 namespace myna {
 
 /// The unsquared error ‖π(x) − π*(x)‖₂ of each sample; or, where the samples keep g(x),
-/// ‖g(x)(π(x) − π*(x))‖₂, as in equation (2.2) of the stability paper. The norm has no derivative
-/// at zero, so below kFloor its gradient is taken as zero. For discrete actions it is the
-/// cross-entropy.
+/// ‖g(x)(π(x) − π*(x))‖₂, as in equation (2.2) of the stability paper; or, where they have weights,
+/// the norm of the weighted error. The norm has no derivative at zero, so below kFloor its gradient
+/// is taken as zero. For discrete actions it is the cross-entropy.
 class ImitationLoss final : public Loss {
  public:
   static constexpr float kFloor = 1e-8F;

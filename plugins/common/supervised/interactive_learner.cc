@@ -10,18 +10,18 @@ namespace {
 
 constexpr int kUsualRounds = 25;
 
-int KeptTrajectories(const InteractiveOptions& options, bool aggregate) {
-  return aggregate ? options.trajectories
-                   : ((options.trajectories - 1) / options.rounds.value_or(kUsualRounds)) + 1;
+int KeptTrajectories(InteractiveOptions& options, bool aggregate) {
+  return aggregate ? options.Trajectories()
+                   : ((options.Trajectories() - 1) / options.rounds.value_or(kUsualRounds)) + 1;
 }
 
 const InteractiveOptions& Completed(InteractiveOptions& options) {
-  options.rounds = options.rounds.value_or(std::min(kUsualRounds, options.trajectories));
-  if (*options.rounds > options.trajectories) {
+  options.rounds = options.rounds.value_or(std::min(kUsualRounds, options.Trajectories()));
+  if (*options.rounds > options.Trajectories()) {
     throw InputError(std::format(
         "learner.rounds = {} is more than learner.trajectories = {}, but each round needs a "
         "trajectory.",
-        *options.rounds, options.trajectories));
+        *options.rounds, options.Trajectories()));
   }
   if (options.trainer.steps && !options.final_steps) {
     options.final_steps =
@@ -54,14 +54,15 @@ void InteractiveOptions::Declare(Schema& schema) {
 
 InteractiveLearner::InteractiveLearner(InteractiveOptions& options, bool aggregate,
                                        const Context& context)
-    : SupervisedLearner(options, KeptTrajectories(options, aggregate), context),
+    : SupervisedLearner(options, KeptTrajectories(options, aggregate), nullptr, context),
       options_(Completed(options)),
       rounds_(options_.rounds.value_or(1)),
       aggregate_(aggregate),
       work_{0} {
   for (int k = 0; k < rounds_; ++k) {
     const int64_t episodes = TrajectoriesBefore(k + 1) - (aggregate ? 0 : TrajectoriesBefore(k));
-    work_.push_back(work_.back() + static_cast<double>(Steps(k, episodes * system().horizon())));
+    work_.push_back(work_.back() +
+                    static_cast<double>(Steps(k, episodes * context.system->horizon())));
   }
 }
 
@@ -98,7 +99,7 @@ void InteractiveLearner::Load(const Archive& in) {
 }
 
 int InteractiveLearner::TrajectoriesBefore(int round) const {
-  return static_cast<int>(int64_t{options_.trajectories} * round / rounds_);
+  return static_cast<int>(int64_t{*options_.trajectories} * round / rounds_);
 }
 
 int64_t InteractiveLearner::Steps(int round, int64_t samples) const {

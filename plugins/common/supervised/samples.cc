@@ -3,6 +3,8 @@
 #include <utility>
 #include <vector>
 
+#include "plugins/common/nn/shape.h"
+
 namespace myna {
 
 Samples::Samples(const Spaces& spaces, Layout layout)
@@ -43,12 +45,22 @@ double Samples::BytesPerSample() const {
       group() * ((sizeof(float) * table_.columns()) + (sizeof(double) * states_.columns())));
 }
 
+void Samples::WeighBySpread(Rows<const float> labels) {
+  if (weights_.rows() > 0) return;
+  std::vector<float> mean(action_size_);
+  std::vector<float> spread(action_size_);
+  nn::MeasureColumns(labels, /*centre=*/true, mean, spread);
+  weights_ = Table<float>(Column<float>(spread.data(), action_size_).cwiseInverse());
+}
+
 void Samples::Save(Archive out) const {
+  out.Put("weights", weights_);
   out.Put("rows", table_);
   out.Put("states", states_);
 }
 
 void Samples::Load(const Archive& in) {
+  in.Get("weights", weights_);
   in.Get("rows", table_);
   in.Get("states", states_);
 }

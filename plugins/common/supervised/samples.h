@@ -42,6 +42,12 @@ class Samples {
   const std::optional<InputGain>& gain() const { return layout_.gain; }
   const float* gain_of(int row) const { return labels()[row].data() + action_size_; }
 
+  /// What multiplies each action's error. Empty if nothing does.
+  std::span<const float> weights() const { return weights_.values(); }
+  /// Makes the weights one over the spread of each of these labels, unless there are weights
+  /// already.
+  void WeighBySpread(Rows<const float> labels);
+
   void Save(Archive out) const;
   void Load(const Archive& in);
 
@@ -52,6 +58,7 @@ class Samples {
   Layout layout_;
   Table<float> table_;
   Table<> states_;
+  Table<float> weights_{0, 1};
 };
 
 }  // namespace myna

@@ -9,12 +9,32 @@
 namespace myna {
 namespace {
 
+// Returns `shown`, after refusing the options that need more than recorded steps.
+Demonstrations* Checked(Demonstrations* shown, SupervisedOptions& options, const Context& context) {
+  options.loss = options.loss.value_or(shown != nullptr ? LossKind::kScaledNorm : LossKind::kNorm);
+  if (shown == nullptr) {
+    context.RequireExpert();
+  } else if (!shown->outline().actions) {
+    throw MismatchError(
+        std::format("{} needs actions, but the demonstrations have none. Name them with "
+                    "demonstrations.actions, or choose gail.",
+                    context.label));
+  } else if (options.jacobian_weight > 0 || options.noise > 0 || options.adaptive_noise ||
+             options.state_cap || options.stability.certificate ||
+             options.loss == LossKind::kWeightedNorm) {
+    throw MismatchError(
+        "Jacobian matching, noise, a state cap, a certificate and the weighted norm need an expert "
+        "to query on a system. Leave them out, or leave out [demonstrations].");
+  }
+  return shown;
+}
+
 Samples::Layout LayoutFor(const SupervisedOptions& options, const StabilityConstraint* stability,
                           const Context& context) {
   if (context.spaces->action.discrete &&
       (options.jacobian_weight > 0 || options.noise > 0 || stability != nullptr ||
        options.trust_region.form == TrustRegion::Form::kExplicit)) {
-    throw context.Mismatch(*context.system,
+    throw context.Mismatch(*context.policy,
                            "real-valued actions for Jacobian matching, noise, a certificate or an "
                            "explicit trust region",
                            "Leave those options out.");
@@ -33,8 +53,10 @@ Samples::Layout LayoutFor(const SupervisedOptions& options, const StabilityConst
 
 void SupervisedOptions::Declare(Schema& schema) {
   CollectorOptions::Declare(schema);
-  schema.Choice("loss", loss, {"norm", "weighted_norm"},
-                "A sample's loss is |u - u*|, or |g(x)(u - u*)| on a control-affine system.");
+  schema.Choice(
+      "loss", loss, {"norm", "weighted_norm", "scaled_norm"},
+      "A sample's loss is |u - u*|; or |g(x)(u - u*)| on a control-affine system; or the norm with "
+      "each action divided by its spread. By default the first, or from demonstrations the last.");
   schema
       .Add("jacobian_weight", jacobian_weight,
            "Weight on matching the expert's Jacobian (TaSIL). It costs a second expert query for "
@@ -49,15 +71,15 @@ void SupervisedOptions::DeclareConstraints(Schema& schema) {
 }
 
 SupervisedLearner::SupervisedLearner(SupervisedOptions& options, int kept_trajectories,
-                                     const Context& context)
-    : system_(context.RequireSystem()),
+                                     Demonstrations* shown, const Context& context)
+    : shown_(Checked(shown, options, context)),
       network_(context.RequirePolicy()),
       trainable_(context.Require<Trainable>(network_, "Choose another policy.")),
       stability_(options.stability.certificate
                      ? std::make_unique<StabilityConstraint>(options.stability, context)
                      : nullptr),
-      samples_(system_.spaces(), LayoutFor(options, stability_.get(), context)),
-      collector_(options, samples_.group() == 2, context),
+      samples_(network_.spaces(), LayoutFor(options, stability_.get(), context)),
+      scaled_(options.loss == LossKind::kScaledNorm && !samples_.discrete()),
       jacobian_(options.jacobian_weight > 0
                     ? std::make_unique<JacobianMatching>(samples_, options.jacobian_weight,
                                                          options.neighbour_distance)
@@ -67,14 +89,17 @@ SupervisedLearner::SupervisedLearner(SupervisedOptions& options, int kept_trajec
   if (!stability_ && options.stability.method != StabilityConstraint::Method::kPenalty) {
     throw InputError("learner.constraint has nothing to enforce without learner.certificate.");
   }
-  const double most = static_cast<double>(kept_trajectories) * system_.horizon();
+  if (shown_ != nullptr) return;
+  const System& system = context.RequireSystem();
+  collector_.emplace(options, samples_.group() == 2, context);
+  const double most = static_cast<double>(kept_trajectories) * system.horizon();
   const std::string cause = std::format("learner.trajectories = {}, with a horizon of {},",
-                                        options.trajectories, system_.horizon());
+                                        options.Trajectories(), system.horizon());
   // Reading a checkpoint holds the samples three times. Training holds a few dozen sets of
   // parameters.
   const double each =
       (3 * samples_.BytesPerSample()) + (stability_ ? stability_->BytesPerSample() : 0);
-  RequireMemory((most * each) + BlockBytes(system_) +
+  RequireMemory((most * each) + BlockBytes(system) +
                     (26.0 * sizeof(float) * static_cast<double>(trainable_.parameter_count())),
                 cause);
   if (most * samples_.group() > std::numeric_limits<int>::max()) {
@@ -90,8 +115,25 @@ const Certificate* SupervisedLearner::certificate() const {
 void SupervisedLearner::Collect(int count, const Policy* policy, double expert_weight,
                                 Samples& samples) {
   samples_.Reserve(most_rows_);
-  collector_.Collect(count, policy, expert_weight, cost().optimizer_steps > 0 ? &network_ : nullptr,
-                     samples);
+  collector_->Collect(count, policy, expert_weight,
+                      cost().optimizer_steps > 0 ? &network_ : nullptr, samples);
+}
+
+void SupervisedLearner::Show(int first, int count, Samples& samples) {
+  if (first == 0) cost_.expert_trajectories = cost_.expert_queries = 0;
+  for (const Trajectory& episode : std::span(shown_->episodes()).subspan(first, count)) {
+    samples.Add(episode.observations.view().topRows(episode.steps()), episode.states.view(),
+                episode.actions.view());
+    ++cost_.expert_trajectories;
+    cost_.expert_queries += episode.steps();
+  }
+}
+
+Cost SupervisedLearner::cost() const {
+  Cost sum = cost_;
+  for (const auto& [name, count] : Cost::Counts())
+    sum.*count += collector_ ? collector_->cost().*count : 0;
+  return sum;
 }
 
 double SupervisedLearner::Train(const Stretch& stretch, const Blend& blend) {
@@ -99,15 +141,16 @@ double SupervisedLearner::Train(const Stretch& stretch, const Blend& blend) {
     throw std::runtime_error("There is nothing to learn from: every episode diverged at once.");
   }
   trainable_.Calibrate(samples_.observations(), samples_.labels());
+  if (scaled_) samples_.WeighBySpread(samples_.labels());
   std::vector<Term*> terms{&trust_region_};
   if (stretch.from == 0) trust_region_.Begin(blend, trainable_.parameters());
   if (jacobian_) terms.push_back(jacobian_.get());
   if (stability_) {
-    stretch.from == 0 ? stability_->Begin(samples_, blend, network_, collector_.cost())
-                      : stability_->Continue(samples_, blend, network_, collector_.cost());
+    stretch.from == 0 ? stability_->Begin(samples_, blend, network_, cost_)
+                      : stability_->Continue(samples_, blend, network_, cost_);
     terms.push_back(stability_.get());
   }
-  collector_.cost().optimizer_steps += stretch.to - stretch.from;
+  cost_.optimizer_steps += stretch.to - stretch.from;
   Objective objective(samples_, terms);
   return trainer_.Train(samples_, objective, stretch);
 }
@@ -120,7 +163,8 @@ const Figures& SupervisedLearner::MeasureConstraints(const Blend& blend) {
 }
 
 std::vector<std::string> SupervisedLearner::warnings() const {
-  std::vector<std::string> warnings = collector_.warnings();
+  std::vector<std::string> warnings =
+      collector_ ? collector_->warnings() : std::vector<std::string>();
   if (const double share = FigureNamed(findings_, "violation_share"); share > 0) {
     warnings.push_back(
         std::format("The certificate still fails to decrease at {:.3g}% of the training states. "
@@ -132,8 +176,11 @@ std::vector<std::string> SupervisedLearner::warnings() const {
 
 void SupervisedLearner::Save(Archive out) const {
   network_.Save(out.Scope("network"));
-  samples_.Save(out.Scope("samples"));
-  collector_.Save(out.Scope("collector"));
+  cost_.Save(out.Scope("cost"));
+  if (collector_) {
+    samples_.Save(out.Scope("samples"));
+    collector_->Save(out.Scope("collector"));
+  }
   trust_region_.Save(out.Scope("trust_region"));
   if (stability_) stability_->Save(out.Scope("stability"));
   trainer_.Save(out.Scope("trainer"));
@@ -142,8 +189,11 @@ void SupervisedLearner::Save(Archive out) const {
 
 void SupervisedLearner::Load(const Archive& in) {
   network_.Load(in.Scope("network"));
-  samples_.Load(in.Scope("samples"));
-  collector_.Load(in.Scope("collector"));
+  cost_.Load(in.Scope("cost"));
+  if (collector_) {
+    samples_.Load(in.Scope("samples"));
+    collector_->Load(in.Scope("collector"));
+  }
   trust_region_.Load(in.Scope("trust_region"));
   if (stability_) stability_->Load(in.Scope("stability"));
   trainer_.Load(in.Scope("trainer"));

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/demonstrations.h"
 #include "core/learner.h"
 #include "core/schema.h"
 #include "plugins/common/supervised/collector.h"
@@ -15,10 +16,10 @@
 
 namespace myna {
 
-enum class LossKind : uint8_t { kNorm, kWeightedNorm };
+enum class LossKind : uint8_t { kNorm, kWeightedNorm, kScaledNorm };
 
 struct SupervisedOptions : CollectorOptions {
-  LossKind loss = LossKind::kNorm;
+  std::optional<LossKind> loss;
   double jacobian_weight = 0;
   TrainerOptions trainer;
   TrustRegion::Options trust_region;
@@ -36,25 +37,28 @@ class SupervisedLearner : public Learner {
  public:
   const Policy& policy() const override { return network_; }
   const Certificate* certificate() const override;
-  Cost cost() const override { return collector_.cost(); }
+  Cost cost() const override;
   Figures findings() const override { return findings_; }
   std::vector<std::string> warnings() const override;
   void Save(Archive out) const override;
   void Load(const Archive& in) override;
 
  protected:
-  /// The samples will hold at most `kept_trajectories` episodes.
-  SupervisedLearner(SupervisedOptions& options, int kept_trajectories, const Context& context);
+  /// The samples will hold at most `kept_trajectories` episodes. They come from `shown`, which
+  /// needs no system, or if that is null from the expert.
+  SupervisedLearner(SupervisedOptions& options, int kept_trajectories, Demonstrations* shown,
+                    const Context& context);
 
   /// Rolls out the next `count` training episodes under the given mixture of the expert and
   /// `policy`, which may be null, and adds them to `samples` with the expert's labels.
   void Collect(int count, const Policy* policy, double expert_weight, Samples& samples);
+  /// Adds demonstrations instead. They are not saved, so do it again after Load.
+  void Show(int first, int count, Samples& samples);
   /// Trains network() on samples(), and returns the loss.
   double Train(const Stretch& stretch, const Blend& blend);
   /// Measures how far network() is from meeting the constraints, for the log and the result.
   const Figures& MeasureConstraints(const Blend& blend);
 
-  const System& system() const { return system_; }
   /// The policy that is trained.
   Policy& network() { return network_; }
   Trainable& trainable() { return trainable_; }
@@ -62,13 +66,15 @@ class SupervisedLearner : public Learner {
   const Samples& samples() const { return samples_; }
 
  private:
-  const System& system_;
+  Demonstrations* shown_;
   Policy& network_;
   Trainable& trainable_;
   std::unique_ptr<StabilityConstraint> stability_;
   Samples samples_;
   int most_rows_ = 0;
-  Collector collector_;
+  bool scaled_;
+  std::optional<Collector> collector_;
+  Cost cost_;  // Apart from the collector's.
   std::unique_ptr<JacobianMatching> jacobian_;
   TrustRegion trust_region_;
   Trainer trainer_;

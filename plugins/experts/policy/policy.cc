@@ -28,7 +28,8 @@ class SavedExpert final : public Expert {
     if (!options.path)
       throw MismatchError(std::format("{} needs expert.path, the policy to play.", context.label));
     SavedPolicy saved = LoadPolicy(*options.path, *context.registry);
-    RequireFit(*saved.policy, *options.path, context.RequireSystem());
+    const System& system = context.RequireSystem();
+    RequireFit(*saved.policy, *options.path, system.spaces(), system.label());
     if (options.checksum.value_or(saved.checksum) != saved.checksum) {
       throw InputError(
           std::format("expert.checksum is \"{}\", but {} has changed, and now has \"{}\". Set that "

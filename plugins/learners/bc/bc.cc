@@ -11,7 +11,8 @@
 namespace myna {
 namespace {
 
-/// One fit to the expert's own episodes. A round is a stretch of that fit.
+/// One fit to the demonstrations, or to the expert's own episodes. A round is a stretch of that
+/// fit.
 class BehaviorCloning final : public SupervisedLearner {
  public:
   struct Options : SupervisedOptions {
@@ -41,27 +42,32 @@ class BehaviorCloning final : public SupervisedLearner {
   };
 
   BehaviorCloning(Options& options, const Context& context)
-      : SupervisedLearner(options, options.trajectories, context),
+      : SupervisedLearner(
+            options, Trajectories(options, context),
+            context.demonstrations != nullptr ? &context.RequireDemonstrations() : nullptr,
+            context),
+        shown_(context.demonstrations != nullptr),
         options_(options),
         held_out_count_(options.holdout == 0
                             ? 0
                             : std::max(1, static_cast<int>(std::lround(options.holdout *
-                                                                       options.trajectories)))),
+                                                                       options.Trajectories())))),
         held_out_(samples()),
         best_(trainable().parameters()) {
-    if (held_out_count_ >= options.trajectories) {
+    if (held_out_count_ >= options.Trajectories()) {
       throw InputError(
           std::format("learner.holdout = {} leaves none of learner.trajectories = {} to train on.",
-                      options.holdout, options.trajectories));
+                      options.holdout, options.Trajectories()));
     }
   }
 
   Figures Iterate() override {
-    if (round_ == 0) CollectAll();
+    if (samples().size() == 0) CollectAll();
     const Stretch stretch{
         .fit = 0, .from = StepsBefore(round_), .to = StepsBefore(round_ + 1), .total = Steps()};
     Figures figures{{"loss", Train(stretch, {})}, {"samples", samples().size()}};
     ++round_;
+    rounds_ = Rounds();
     if (held_out_.size() > 0) figures.emplace_back("holdout_loss", TestOnHoldout());
     if (progress() == 1) std::ranges::copy(MeasureConstraints({}), std::back_inserter(figures));
     return figures;
@@ -69,13 +75,14 @@ class BehaviorCloning final : public SupervisedLearner {
 
   double progress() const override {
     const bool stalled = held_out_.size() > 0 && round_ - best_round_ >= options_.patience;
-    return stalled ? 1 : static_cast<double>(round_) / static_cast<double>(Rounds());
+    return stalled ? 1 : static_cast<double>(round_) / static_cast<double>(rounds_);
   }
 
   void Save(Archive out) const override {
     SupervisedLearner::Save(out);
     held_out_.Save(out.Scope("held_out"));
     out.PutInteger("round", round_);
+    out.PutInteger("rounds", rounds_);
     out.PutInteger("best_round", best_round_);
     out.PutNumber("best_loss", best_loss_);
     out.Put("best", best_);
@@ -85,14 +92,30 @@ class BehaviorCloning final : public SupervisedLearner {
     SupervisedLearner::Load(in);
     held_out_.Load(in.Scope("held_out"));
     round_ = in.GetInteger("round");
+    rounds_ = in.GetInteger("rounds");
     best_round_ = in.GetInteger("best_round");
     best_loss_ = in.GetNumber("best_loss");
     in.Get("best", best_);
   }
 
  private:
+  static int Trajectories(Options& options, const Context& context) {
+    if (context.demonstrations == nullptr) return options.Trajectories();
+    const int shown = context.demonstrations->outline().episodes;
+    if (options.Trajectories(shown) <= shown) return options.Trajectories();
+    throw InputError(
+        std::format("learner.trajectories = {}, but there are only {} demonstrations to train on.",
+                    options.Trajectories(), shown));
+  }
+
   void CollectAll() {
-    int left = options_.trajectories - held_out_count_;
+    int left = options_.Trajectories() - held_out_count_;
+    if (shown_) {
+      held_out_.Clear();
+      Show(0, left, samples());
+      Show(left, held_out_count_, held_out_);
+      return;
+    }
     // Adaptive noise needs a learner's errors. A short pilot fit to a fifth of the episodes makes
     // them on another fifth.
     if (const int fifth = left / 5; options_.adaptive_noise && fifth > 0) {
@@ -114,6 +137,7 @@ class BehaviorCloning final : public SupervisedLearner {
 
   // Remembers the best parameters, and returns to them when the fit is over.
   double TestOnHoldout() {
+    if (!samples().weights().empty()) held_out_.WeighBySpread(samples().labels());
     const double loss =
         ImitationLoss(held_out_).Mean(network().EvaluateFloats(held_out_.observations()).view());
     if (loss < best_loss_) {
@@ -125,10 +149,12 @@ class BehaviorCloning final : public SupervisedLearner {
     return loss;
   }
 
+  bool shown_;
   Options options_;
   int held_out_count_;
   Samples held_out_;
   int64_t round_ = 0;
+  int64_t rounds_ = 1;
   int64_t best_round_ = 0;
   double best_loss_ = std::numeric_limits<double>::infinity();
   std::vector<float> best_;
@@ -137,4 +163,5 @@ class BehaviorCloning final : public SupervisedLearner {
 }  // namespace
 }  // namespace myna
 
-MYNA_PLUGIN(myna::BehaviorCloning, "bc", "Behaviour cloning: one fit to the expert's own episodes.")
+MYNA_PLUGIN(myna::BehaviorCloning, "bc",
+            "Behaviour cloning: one fit to demonstrations, or to the expert's own episodes.")

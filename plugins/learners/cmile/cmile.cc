@@ -33,8 +33,8 @@ class Cmile final : public InteractiveLearner {
       : InteractiveLearner(options, options.aggregate, context),
         registry_(*context.registry),
         mixture_(registry_.Make<Policy>(MixtureOf(network()), context)) {
-    if (system().spaces().action.discrete)
-      throw context.Mismatch(system(), "real-valued actions to blend", "Choose dagger.");
+    if (network().spaces().action.discrete)
+      throw context.Mismatch(*context.system, "real-valued actions to blend", "Choose dagger.");
     context.Require<Ensemble>(*mixture_, "Reinstall Myna's plugins.");
     // A member is held flat and packed, and twice more while it is saved.
     RequireMemory(
@@ -59,7 +59,7 @@ class Cmile final : public InteractiveLearner {
 
   void Load(const Archive& in) override {
     InteractiveLearner::Load(in);
-    mixture_ = Unpack(in.Scope("mixture"), system().spaces(), registry_);
+    mixture_ = Unpack(in.Scope("mixture"), network().spaces(), registry_);
   }
 
  private:

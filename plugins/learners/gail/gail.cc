@@ -10,6 +10,7 @@
 #include "core/reward.h"
 #include "core/trainable.h"
 #include "plugins/common/adversarial/visit_table.h"
+#include "plugins/common/reinforcement/actor.h"
 
 namespace myna {
 namespace {
@@ -20,10 +21,16 @@ struct Standardized {
   Standardized(const Payoff& payoff, double absorbed) {
     const double mean = View(payoff.rewards).mean();
     rewards = Table<>(View(payoff.rewards).array() - mean);
-    absorbing = payoff.absorbing - mean;
+    // Far from the expert's states every row pays much less than the absorbing state can, and
+    // ending would be an escape. It may gain from that only while the expert ends more than the
+    // learner.
+    absorbing = payoff.absorbing - (payoff.absorbing > 0 ? mean : std::max(mean, 0.0));
     spread = std::sqrt((1 - absorbed) * (rewards.view().array().square().mean() +
                                          (absorbed * absorbing * absorbing))) +
              1e-8;
+    if (!std::isfinite(spread))
+      throw std::runtime_error(
+          "The learned reward is no longer finite. Check the options of learner.reward.");
     rewards.span() /= spread;
     absorbing /= spread;
   }
@@ -86,6 +93,9 @@ class Gail final : public Learner {
         reward_(context.registry->MakeNested<Reward>(options.reward, "fourier", context)),
         closed_form_(dynamic_cast<const ClosedForm*>(reward_.get())),
         optimizer_(context.registry->MakeNested<Optimizer>(options.optimizer, "ppo", context)) {
+    const Config* actions = options.reward.Find("actions");
+    sees_actions_ = demonstrations_.outline().actions &&
+                    (actions == nullptr || OptionType<bool>::Read(*actions));
     if (ascent_.steps == 0) {
       context.Require<ClosedForm>(
           *reward_,
@@ -167,7 +177,9 @@ class Gail final : public Learner {
     const Visits visits = shown.Add(demonstrations_.episodes()).visits();
     shown_ = {.expert_trajectories = std::ssize(demonstrations_.episodes()),
               .expert_queries = shown.rows()};
-    trainable_.Calibrate(visits.observations, visits.actions);
+    trainable_.Calibrate(visits.observations, sees_actions_
+                                                  ? visits.actions
+                                                  : ActionRange(policy_.spaces().action).view());
     reward_->Prepare(visits);
     prepared_ = true;
   }
@@ -211,6 +223,7 @@ class Gail final : public Learner {
   std::unique_ptr<Reward> reward_;
   const ClosedForm* closed_form_;
   std::unique_ptr<Optimizer> optimizer_;
+  bool sees_actions_;
   bool prepared_ = false;
   Cost shown_;
   int64_t round_ = 0;

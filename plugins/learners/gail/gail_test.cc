@@ -1,6 +1,9 @@
 #include <cmath>
+#include <format>
 
+#include "core/reward.h"
 #include "core/simple_system.h"
+#include "core/trainable.h"
 #include "tests/support/drifter.h"
 
 namespace myna::testing {
@@ -54,15 +57,53 @@ TEST_CASE("nor does it lift the acrobot over the bar") {
   }
 }
 
-TEST_CASE("from one that always pushes left, it drops the pole") {
-  Rig rig;
-  const auto learner = rig.WithSystem("cart_pole")
-                           .WithExpert("zero")
-                           .WithDemonstrations(20)
-                           .WithPolicy("mlp")
-                           .Make<Learner>("gail; rounds = 20");
-  Finish(*learner);
-  for (const Trajectory& run : rig.Play(&learner->policy(), 20)) CHECK(run.steps() < 15);
+TEST_CASE("from one that always pushes left, it drops the pole, whatever the reward and the form") {
+  for (const std::string& reward : Plugins().Names(Reward::kKind)) {
+    for (const char* continuing : {"false", "true"}) {
+      CAPTURE(reward);
+      Rig rig;
+      rig.WithSystem("cart_pole").WithExpert("zero").WithDemonstrations(20).WithPolicy("mlp");
+      const auto learner = rig.Make<Learner>(
+          std::format("gail; rounds = 15; reward = '{}'; continuing = {}", reward, continuing));
+      Finish(*learner);
+      for (const Trajectory& run : rig.Play(&learner->policy(), 20)) CHECK(run.steps() < 15);
+    }
+  }
+}
+
+TEST_CASE("from one that never falls, no reward teaches it to fall sooner on the way") {
+  struct Balancer final : FeedbackExpert {
+    void Act(VectorView x, VectorSpan action) const override {
+      action[0] = (0.1 * x[0]) + (0.3 * x[1]) + (3 * x[2]) + x[3] > 0 ? 1 : 0;
+    }
+  };
+  for (const std::string& reward : Plugins().Names(Reward::kKind)) {
+    CAPTURE(reward);
+    Rig rig;
+    rig.WithSystem("cart_pole")
+        .WithExpert(std::make_unique<Balancer>())
+        .WithDemonstrations(4)
+        .WithPolicy("mlp");
+    const auto rounds = Finish(*rig.Make<Learner>("gail; rounds = 8; reward = '" + reward + "'"));
+    for (const Figures& round : rounds)
+      CHECK(Figure(round, "absorbed") < Figure(rounds[0], "absorbed") + 0.01);
+  }
+}
+
+TEST_CASE("it returns the running mean of its iterates") {
+  Rig rig = DrifterRig({});
+  const auto learner =
+      rig.WithDemonstrations(2).WithPolicy("linear").Make<Learner>("gail; averaging = 1");
+  const auto parameters = [](const Policy& policy) {
+    return Eigen::VectorXf::Map(dynamic_cast<const Trainable&>(policy).parameters().data(), 6)
+        .eval();
+  };
+  Eigen::VectorXf sum = Eigen::VectorXf::Zero(6);
+  for (int round = 0; round < 3; ++round) {
+    learner->Iterate();
+    sum += parameters(*rig.context.policy);
+  }
+  CHECK(parameters(learner->policy()).isApprox(sum / 3));
 }
 
 TEST_CASE("the system's own reward changes no bit") {

@@ -1,5 +1,6 @@
 #include <algorithm>
 #include <cmath>
+#include <format>
 
 #include "core/demonstrations.h"
 #include "core/plugin.h"
@@ -24,7 +25,14 @@ class GeneralizationGap final : public DistanceMetric {
   GeneralizationGap(Options& options, const Context& context)
       : DistanceMetric(options, context),
         delta_(options.delta),
-        shown_(context.RequireDemonstrations()) {}
+        shown_(context.RequireDemonstrations()) {
+    if (shown_.outline().episodes == 0 || shown_.outline().held_out == 0) {
+      throw MismatchError(
+          std::format("{} needs both the demonstrations that the policy was trained on and some "
+                      "that were held out. Train with demonstrations.holdout above 0.",
+                      context.label));
+    }
+  }
 
   Config Measure(const Loop& loop) const override {
     const std::optional<VisitTable> own = Play(loop.driver, loop.episodes);

@@ -1,6 +1,7 @@
 #include <cmath>
 #include <format>
 
+#include "core/metric.h"
 #include "tests/support/drifter.h"
 
 namespace myna::testing {
@@ -25,24 +26,27 @@ TEST_CASE("the mixing time of an autoregression is its correlation time times lo
 }
 
 TEST_CASE(
-    "the sampling error is about the root of features over steps, bounds the gap, and is under the "
-    "rate") {
+    "the gap is about the root of features over steps, and under the sampling error and the rate") {
   const auto error = [](int episodes, int features) {
     double squares = 0;
     for (int seed = 0; seed < 12; ++seed) {
       Rig rig = Chain(0, 20, seed);
+      rig.WithDemonstrations(episodes, 1000);
+      // The expert itself, over so many episodes that its own sampling error is small.
       const Config found =
-          Findings(rig.WithDemonstrations(episodes, 1000),
-                   std::format("generalization_gap; reward = {{features = {}}}", features));
+          rig.Make<LoopMetric>(
+                 std::format("generalization_gap; reward = {{features = {}}}", features))
+              ->Measure({.driver = {.expert = rig.context.expert},
+                         .episodes = {.stream = Random(seed, "test"), .count = 1000}});
       CHECK(NumberAt(found, "value") <= NumberAt(found, "sampling_error") + 1e-9);
       CHECK(NumberAt(found, "sampling_error") < NumberAt(found, "rate"));
-      squares += std::pow(NumberAt(found, "sampling_error"), 2);
+      squares += std::pow(NumberAt(found, "value"), 2);
     }
     return std::sqrt(squares);
   };
-  const double base = error(4, 16);
-  CHECK(base / error(64, 16) == doctest::Approx(4).epsilon(0.3));
-  CHECK(error(4, 256) / base == doctest::Approx(4).epsilon(0.3));
+  const double base = error(1, 16);
+  CHECK(base / error(16, 16) == doctest::Approx(4).epsilon(0.35));
+  CHECK(error(1, 256) / base == doctest::Approx(4).epsilon(0.3));
 }
 
 }  // namespace

@@ -56,6 +56,12 @@ class Acrobot final : public ClassicTask<500> {
   void Observe(VectorView x, VectorSpan observation) const override {
     observation << std::cos(x[0]), std::sin(x[0]), std::cos(x[1]), std::sin(x[1]), x[2], x[3];
   }
+
+  bool Recover(VectorView observation, VectorSpan x) const override {
+    x << std::atan2(observation[1], observation[0]), std::atan2(observation[3], observation[2]),
+        observation.tail(2);
+    return true;
+  }
 };
 
 }  // namespace

@@ -34,6 +34,11 @@ class Pendulum final : public ClassicTask<200> {
   void Observe(VectorView x, VectorSpan observation) const override {
     observation << std::cos(x[0]), std::sin(x[0]), x[1];
   }
+
+  bool Recover(VectorView observation, VectorSpan x) const override {
+    x << std::atan2(observation[1], observation[0]), observation[2];
+    return true;
+  }
 };
 
 }  // namespace

@@ -1,0 +1,229 @@
+#include "apps/data/check.h"
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+
+#include "apps/data/edits.h"
+#include "apps/data/mends.h"
+#include "apps/data/replay.h"
+
+namespace myna {
+namespace {
+
+using Replayed = std::vector<std::vector<Replay::Step>>;
+
+// A mend must leave less than this share of the misfit.
+constexpr double kMended = 0.5;
+// A miss of this share of a step's usual change is no longer slight.
+constexpr double kGross = 0.1;
+
+// The first few steps with some fault, and the number of all.
+class Places {
+ public:
+  void Add(size_t episode, size_t step) {
+    if (++count_ <= 3)
+      text_ += std::format("{}episode {} step {}", count_ > 1 ? ", " : "", episode, step);
+  }
+  int64_t count() const { return count_; }
+  std::string text() const { return count_ > 3 ? text_ + " and so on" : text_; }
+
+ private:
+  int64_t count_ = 0;
+  std::string text_;
+};
+
+double Misfit(const Replayed& replayed) {
+  double sum = 0;
+  double count = 0;
+  for (const auto& steps : replayed) {
+    for (const Replay::Step& step : steps) sum += std::log1p(std::min(step.miss, 100.0));
+    count += static_cast<double>(steps.size());
+  }
+  return count > 0 ? sum / count : INFINITY;
+}
+
+// Tries every mend on short stretches around some of the steps that miss.
+std::optional<Mend> BestMend(const Dataset& data, const Replayed& replayed, const Replay& replay,
+                             const std::vector<Mend>& mends) {
+  constexpr double kSlight = 1e-4;
+  constexpr size_t kStretches = 40;
+  constexpr int kReach = 4;
+  const double whole = Misfit(replayed);
+  if (whole < kSlight) return std::nullopt;
+  std::vector<std::pair<size_t, int>> misses;
+  for (size_t e = 0; e < replayed.size(); ++e) {
+    for (int t = 0; t < std::ssize(replayed[e]); ++t) {
+      if (replayed[e][t].miss >= whole / 2) misses.emplace_back(e, t);
+    }
+  }
+  Dataset sample{.episodes = {},
+                 .observation_names = data.observation_names,
+                 .action_names = data.action_names,
+                 .action_space = {},
+                 .notes = {}};
+  for (size_t k = 0; k < misses.size(); k += 1 + (misses.size() / kStretches)) {
+    const auto [e, t] = misses[k];
+    const int first = std::max(t - kReach, 0);
+    sample.episodes.push_back(Stretch(data.episodes[e], first,
+                                      std::min(t + kReach + 1, data.episodes[e].steps()) - first));
+  }
+
+  std::optional<Mend> best;
+  double least = Misfit(replay.Run(sample));
+  for (const Mend& mend : mends) {
+    Dataset edited = sample;
+    mend.apply(edited);
+    if (const double misfit = Misfit(replay.Run(edited)); misfit < least) {
+      least = misfit;
+      best = mend;
+    }
+  }
+  return best;
+}
+
+// What follows a termination is not the system's to get right.
+void CheckDynamics(const Replayed& replayed, const System& system, std::vector<Finding>& findings) {
+  constexpr double kMostGross = 0.05;
+  Places misses;
+  double gross = 0;
+  double total = 0;
+  double largest = 0;
+  for (size_t e = 0; e < replayed.size(); ++e) {
+    for (size_t t = 0; t < replayed[e].size(); ++t) {
+      const Replay::Step& step = replayed[e][t];
+      ++total;
+      if (step.miss > 0) misses.Add(e, t);
+      gross += step.miss > kGross ? 1 : 0;
+      largest = std::max(largest, step.error);
+      if (step.terminated && step.miss <= kGross) break;
+    }
+  }
+  if (misses.count() == 0) return;
+  const bool misleading = gross > kMostGross * total;
+  findings.push_back(
+      {std::format(
+           "{} of {} steps do not follow {}, by up to {:.2g}: {}. {}", misses.count(), total,
+           system.label(), largest, misses.text(),
+           misleading
+               ? "They come from other physics, or other units."
+               : "That is few or slight, as from rounding or another version of the physics."),
+       misleading});
+}
+
+// A mend may have cut off the step that terminated, so the marks are judged only on data as they
+// came.
+void CheckEnds(const Dataset* unmended, const Replayed& replayed, std::vector<Finding>& findings) {
+  Places overruns;
+  Places false_ends;
+  int64_t extra = 0;
+  for (size_t e = 0; e < replayed.size(); ++e) {
+    const auto& steps = replayed[e];
+    const auto end = std::ranges::find_if(
+        steps, [](const auto& step) { return step.terminated && step.miss <= kGross; });
+    if (steps.end() - end > 1) {
+      overruns.Add(e, end - steps.begin());
+      extra += steps.end() - end - 1;
+    } else if (unmended != nullptr && unmended->episodes[e].ending == Ending::kTerminated &&
+               !steps.back().terminated) {
+      false_ends.Add(e, steps.size() - 1);
+    }
+  }
+  if (overruns.count() > 0) {
+    findings.push_back(
+        {std::format("In {} episodes the recording runs on past the end, for {} steps in all. The "
+                     "system ends them at {}. Set demonstrations.trim = true.",
+                     overruns.count(), extra, overruns.text()),
+         true});
+  }
+  if (false_ends.count() > 0) {
+    findings.push_back(
+        {std::format("{} episodes are marked as terminated where the system goes on: {}. If they "
+                     "ran out of time, name that column with demonstrations.truncated and set "
+                     "demonstrations.terminated = [].",
+                     false_ends.count(), false_ends.text()),
+         false});
+  }
+}
+
+}  // namespace
+
+bool DataCheck::misleading() const { return std::ranges::any_of(findings, &Finding::misleading); }
+
+std::vector<Finding> CheckActions(const Dataset& data, const System& system) {
+  const Space& space = system.spaces().action;
+  Places outside;
+  double example = 0;
+  for (size_t e = 0; e < data.episodes.size(); ++e) {
+    const Table<>& actions = data.episodes[e].actions;
+    for (int t = 0; t < actions.rows(); ++t) {
+      for (int j = 0; j < actions.columns(); ++j) {
+        const double u = actions[t][j];
+        const double slack = space.discrete ? 0 : 1e-6 * std::abs(u);
+        if (u + slack >= space.low[j] && u - slack <= space.high[j] &&
+            (!space.discrete || u == std::floor(u)))
+          continue;
+        if (outside.count() == 0) example = u;
+        outside.Add(e, t);
+        break;
+      }
+    }
+  }
+  if (outside.count() == 0) return {};
+  return {{std::format("{} steps have an action outside the limits, such as {:.6g}: {}. {}",
+                       outside.count(), example, outside.text(),
+                       space.discrete
+                           ? std::format("The system's choices are the whole numbers from 0 to {}.",
+                                         space.high[0])
+                           : "The system clips them, and so will the policy."),
+           space.discrete}};
+}
+
+DataCheck CheckData(const Dataset& data, const DataOptions& options, const System& system) {
+  DataCheck check{.findings = CheckActions(data, system),
+                  .max_step_error = std::nan(""),
+                  .replayed_return = std::nan("")};
+  if (check.misleading())
+    return check;  // No system need take an action that is not one of its choices.
+  const std::optional<Replay> replay = Replay::For(system, data);
+  if (!replay) {
+    check.findings.push_back(
+        {std::format("The steps were not replayed: {}.",
+                     data.action_names.empty()
+                         ? "there are no actions"
+                         : system.label() + " cannot be set to an observation"),
+         false});
+    return check;
+  }
+
+  Replayed steps = replay->Run(data);
+  check.max_step_error = check.replayed_return = 0;
+  for (const auto& episode : steps) {
+    for (const Replay::Step& step : episode) {
+      check.max_step_error = std::max(check.max_step_error, step.error);
+      check.mismatched_steps += step.miss > 0 ? 1 : 0;
+      check.replayed_return += step.reward / static_cast<double>(steps.size());
+    }
+  }
+
+  // One fault can hide another, so each is mended before the next is looked for.
+  std::optional<Dataset> mended;
+  for (int found = 0; found < 3; ++found) {
+    const Dataset& present = mended ? *mended : data;
+    const std::optional<Mend> mend =
+        BestMend(present, steps, *replay, Mends(present, options, system.spaces().action));
+    if (!mend) break;
+    Dataset edited = present;
+    mend->apply(edited);
+    Replayed after = replay->Run(edited);
+    if (!(Misfit(after) < kMended * Misfit(steps))) break;
+    check.findings.push_back({mend->explain(edited), true});
+    mended = std::move(edited);
+    steps = std::move(after);
+  }
+  CheckDynamics(steps, system, check.findings);
+  CheckEnds(mended ? nullptr : &data, steps, check.findings);
+  return check;
+}
+
+}  // namespace myna

@@ -1,0 +1,78 @@
+#include "apps/data/data_options.h"
+
+#include <ranges>
+
+#include "core/number_text.h"
+
+namespace myna {
+namespace {
+
+Config::List AsList(const Config& config) {
+  return config.If<Config::List>() != nullptr ? *config.If<Config::List>() : Config::List{config};
+}
+
+}  // namespace
+
+ColumnList OptionType<ColumnList>::Read(const Config& config) {
+  ColumnList list;
+  if (const auto* text = config.If<std::string>()) {
+    for (const auto part : std::views::split(*text, ','))
+      list.items.emplace_back(Trim({part.begin(), part.end()}));
+    return list;
+  }
+  for (const Config& item : AsList(config)) {
+    if (item.If<std::string>() == nullptr && item.If<int64_t>() == nullptr)
+      throw item.Expected("a column's name, a pattern or a position");
+    list.items.push_back(item.If<int64_t>() != nullptr ? std::to_string(*item.If<int64_t>())
+                                                       : *item.If<std::string>());
+  }
+  return list;
+}
+
+Config OptionType<ColumnList>::Write(const ColumnList& list) {
+  return OptionType<std::vector<std::string>>::Write(list.items);
+}
+
+PathList OptionType<PathList>::Read(const Config& config) {
+  PathList list;
+  for (const Config& item : AsList(config))
+    list.items.push_back(OptionType<std::filesystem::path>::Read(item));
+  if (list.items.empty()) throw config.Expected("at least one path");
+  return list;
+}
+
+Config OptionType<PathList>::Write(const PathList& list) {
+  return list.items.size() == 1 ? Config(list.items[0].string())
+                                : OptionType<std::vector<std::filesystem::path>>::Write(list.items);
+}
+
+void DataOptions::Declare(Schema& schema) {
+  schema.Add("path", path, "A file, a folder, or a list of files.");
+  schema.Add("actions_path", actions_path, "The same for the actions, if they are apart.");
+  schema.Add("format", format, "By default, the one that recognises the file.");
+  schema.Add("observations", observations, "Their columns.");
+  schema.Add("actions", actions, "Their columns.");
+  schema.Add("episode", episode, "The column that changes from one episode to the next.");
+  schema.Add("reward", reward, "Its column.");
+  schema.Add("terminated", terminated, "The column that is 1 where the task ends.");
+  schema.Add("truncated", truncated, "The column that is 1 where time runs out.");
+  schema.Add("episode_length", episode_length, "Also end an episode after this many steps.")
+      .AtLeast(1);
+  schema.Add("episodes", episodes, "Use only the first this many.").AtLeast(1);
+  schema.Add("shift", shift, "Pair each observation with the action this many rows later.")
+      .AtLeast(-1000)
+      .AtMost(1000);
+  schema.Add("trim", trim, "Drop what was recorded after the system ends an episode.");
+  schema.Add("action_scale", action_scale, "Multiplies the actions.");
+  schema
+      .Add("choices", choices,
+           "Without a system: the number of discrete actions, or 0 for real ones.")
+      .AtLeast(0)
+      .AtMost(1e6);
+  schema.Add("action_low", action_low, "Without a system: each action's lower limit.")
+      .AllowInfinite();
+  schema.Add("action_high", action_high, "And its upper limit.").AllowInfinite();
+  schema.Add("size_limit", size_limit, "The most gigabytes of numbers to unpack.").Above(0);
+}
+
+}  // namespace myna

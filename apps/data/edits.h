@@ -1,0 +1,23 @@
+// Changes to recorded episodes.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "core/dataset.h"
+
+namespace myna {
+
+/// Returns `steps` steps of an episode from `first` on, with the observation after them if it has
+/// that.
+Trajectory Stretch(const Trajectory& episode, int first, int steps);
+
+/// Pairs each observation with the action and reward `rows` later. Those left with no partner go,
+/// and so does an episode that has no step left.
+void Shift(Dataset& data, int rows);
+void ScaleActions(Dataset& data, double factor);
+/// Makes column j what column `order[j]` was.
+void ReorderObservations(Dataset& data, const std::vector<int>& order);
+void ReorderActions(Dataset& data, const std::vector<int>& order);
+
+}  // namespace myna

@@ -1,0 +1,120 @@
+#include "apps/data/replay.h"
+
+#include <algorithm>
+#include <cmath>
+
+#include "core/parallel.h"
+
+namespace myna {
+namespace {
+
+// Returns each observation's mean change in a step, and its largest size.
+std::pair<Eigen::ArrayXd, Eigen::ArrayXd> Scales(const Dataset& data) {
+  Eigen::ArrayXd change = Eigen::ArrayXd::Zero(std::ssize(data.observation_names));
+  Eigen::ArrayXd largest = change;
+  double count = 0;
+  for (const Trajectory& episode : data.episodes) {
+    const Table<>& x = episode.observations;
+    for (int t = 0; t < x.rows(); ++t) {
+      largest = largest.max(x[t].array().abs());
+      if (t > 0) change += (x[t] - x[t - 1]).array().abs();
+    }
+    count += static_cast<double>(x.rows() - 1);
+  }
+  return {change / std::max(count, 1.0), largest};
+}
+
+}  // namespace
+
+std::optional<Replay> Replay::For(const System& system, const Dataset& data) {
+  const auto* settable = dynamic_cast<const SettableState*>(&system);
+  if (settable == nullptr || (data.action_names.empty() && !system.spaces().action.discrete))
+    return std::nullopt;
+  Table<> x(1, system.Bind("state", {}).size);
+  if (!settable->Recover(data.episodes[0].observations[0], x[0])) return std::nullopt;
+  return Replay(system, *settable, data);
+}
+
+Replay::Replay(const System& system, const SettableState& settable, const Dataset& data)
+    : system_(system), settable_(settable) {
+  constexpr int kSamples = 256;
+  const std::unique_ptr<Batch> batch = system.Start(kSamples);
+  for (int i = 0; i < kSamples; ++i) batch->Reset(i, Random(0, "starts").For(i));
+  const MatrixView first = batch->observations();
+  const Eigen::RowVectorXd margin =
+      (0.2 * (first.colwise().maxCoeff() - first.colwise().minCoeff())).array() + 1e-6;
+  starts_ = {2, first.cols()};
+  starts_.span() << first.colwise().minCoeff() - margin, first.colwise().maxCoeff() + margin;
+
+  const Trajectory& episode = data.episodes[0];
+  Table<> observations(0, first.cols());
+  for (int i = 0; i < kSamples; ++i) observations.Append(episode.observations[i % episode.steps()]);
+  const Table<> still(kSamples, system.spaces().action.size());
+  noise_ = Table<>((Take(observations.view(), still.view(), Random(0, "noise"))->observations() -
+                    Take(observations.view(), still.view(), Random::Silent())->observations())
+                       .colwise()
+                       .norm() /
+                   std::sqrt(kSamples));
+}
+
+bool Replay::CouldStart(VectorView observation) const {
+  return (observation.array() >= starts_[0].array() && observation.array() <= starts_[1].array())
+      .all();
+}
+
+std::unique_ptr<Batch> Replay::Take(MatrixView observations, MatrixView actions,
+                                    Random random) const {
+  const int count = static_cast<int>(observations.rows());
+  std::unique_ptr<Batch> batch = system_.Start(count);
+  Table<> x(count, system_.Bind("state", {}).size);
+  for (int i = 0; i < count; ++i) {
+    batch->Reset(i, random.For(i));
+    settable_.Recover(observations[i], x[i]);
+  }
+  settable_.Place(*batch, x.view());
+  Table<> clipped(actions);
+  system_.spaces().action.Clip(clipped.span());
+  batch->Step(clipped.view());
+  return batch;
+}
+
+std::vector<std::vector<Replay::Step>> Replay::Run(const Dataset& data) const {
+  const auto [change, largest] = Scales(data);
+  const Eigen::ArrayXd tolerance = (1e-3 * change) + (1e-5 * largest) + (6 * noise_[0].array());
+  const Eigen::ArrayXd unit = change.max(tolerance) + 1e-300;
+  const bool guess = data.action_names.empty();
+
+  std::vector<std::vector<Step>> steps(data.episodes.size());
+  ParallelFor(static_cast<int>(steps.size()), [&](int e) {
+    constexpr int kBlock = 64;
+    const Trajectory& episode = data.episodes[e];
+    steps[e].resize(episode.steps());
+    for (int first = 0; first < episode.steps(); first += kBlock) {
+      const int count = std::min(kBlock, episode.steps() - first);
+      for (int choice = 0; choice < (guess ? system_.spaces().action.outputs() : 1); ++choice) {
+        const Table<> actions = guess ? Table<>(Eigen::VectorXd::Constant(count, choice))
+                                      : Table<>(episode.actions.view().middleRows(first, count));
+        const auto batch = Take(episode.observations.view().middleRows(first, count),
+                                actions.view(), Random::Silent());
+        for (int i = 0; i < count; ++i) {
+          Step step{.reward = batch->reward(i),
+                    .terminated = batch->ending(i) == Ending::kTerminated};
+          if (first + i + 1 < episode.observations.rows()) {
+            const auto error =
+                (batch->observations()[i] - episode.observations[first + i + 1]).array().abs();
+            step.error = error.hasNaN() ? INFINITY : error.maxCoeff();
+            step.miss =
+                error.hasNaN() ? INFINITY : (error > tolerance).select(error / unit, 0).maxCoeff();
+          }
+          Step& kept = steps[e][first + i];
+          if (choice == 0 || step.error < kept.error ||
+              (step.error == kept.error && step.terminated))
+            kept = step;
+        }
+      }
+    }
+  });
+  return steps;
+}
+
+}  // namespace myna

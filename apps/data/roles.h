@@ -1,0 +1,54 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "apps/data/data_options.h"
+#include "core/format.h"
+
+namespace myna {
+
+/// One column of one of a sheet's series.
+struct Pick {
+  int series;
+  int column;
+  std::string name;
+
+  bool operator==(const Pick&) const = default;
+};
+
+/// Which columns of a sheet are what.
+struct Roles {
+  std::vector<Pick> observations;
+  std::vector<Pick> next_observations;  ///< One for each observation, or none.
+  std::vector<Pick> actions;
+  std::optional<Pick> reward;
+  std::optional<Pick> terminated;
+  std::optional<Pick> truncated;
+  std::optional<Pick> episode;
+  std::optional<Pick> starts;  ///< 1 on an episode's first row.
+  std::optional<Pick> ends;    ///< 1 on its last, however it ended.
+};
+
+/// What is known about a sheet besides its series.
+struct RoleHints {
+  const DataSource& source;
+  const Document& document;
+  /// The document of a separate file of actions, whose series follow the sheet's first
+  /// `own_series`.
+  const Document* actions_document;
+  int own_series;
+  const Spaces* spaces;  ///< The system's, if there is one.
+};
+
+/// Adds what it assumes to `notes`.
+/// @throws InputError if an option names no column, or two, or the columns have no clear roles.
+Roles AssignRoles(const Sheet& sheet, const DataOptions& options, const RoleHints& hints,
+                  std::vector<std::string>& notes);
+
+std::vector<std::string> NamesOf(const std::vector<Pick>& picks);
+/// Returns the names with commas between, and without the middle of a long list.
+std::string ListOf(std::vector<std::string> names);
+
+}  // namespace myna

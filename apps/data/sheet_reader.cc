@@ -1,0 +1,271 @@
+#include "apps/data/sheet_reader.h"
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+#include <limits>
+#include <map>
+#include <set>
+
+#include "core/parallel.h"
+
+namespace myna {
+namespace {
+
+// Few enough rows to stay in the cache while their columns are filled one by one.
+constexpr int64_t kBlockRows = 1024;
+
+}  // namespace
+
+SheetReader::SheetReader(const Sheet& sheet, const Roles& roles, const DataSource& source,
+                         int own_series, const DataSource& actions_source)
+    : sheet_(sheet),
+      roles_(roles),
+      source_(source),
+      own_series_(own_series),
+      actions_source_(actions_source) {
+  const std::vector<Pick> used = Used();
+  const auto length = [&](const Pick& pick) { return sheet.series[pick.series].rows; };
+  const Pick& leader = !roles.actions.empty()
+                           ? roles.actions[0]
+                           : roles.reward.value_or(roles.terminated.value_or(used[0]));
+  rows_ = length(leader);
+  // One row more is a last observation only where it cannot be a lost row.
+  extra_observation_ = !sheet.episode.empty() && length(used[0]) == rows_ + 1;
+  for (size_t k = 0; k < used.size(); ++k) {
+    if (length(used[k]) == rows_ + (extra_observation_ && k < roles.observations.size() ? 1 : 0))
+      continue;
+    throw Error(used[k], -1,
+                std::format("has {} rows, but column {}{} has {}", length(used[k]), leader.name,
+                            leader.series < own_series ? "" : " of " + actions_source.path.string(),
+                            rows_));
+  }
+  if (rows_ == 0) throw Error(leader, -1, "has no rows");
+  if (rows_ >= std::numeric_limits<int>::max())
+    throw Error(leader, -1, "has more than the limit of 2^31 - 2 rows");
+}
+
+std::vector<Pick> SheetReader::Used() const {
+  std::vector<Pick> used = roles_.observations;
+  for (const auto* picks : {&roles_.next_observations, &roles_.actions})
+    used.insert(used.end(), picks->begin(), picks->end());
+  for (const auto* pick : {&roles_.reward, &roles_.terminated, &roles_.truncated, &roles_.episode,
+                           &roles_.starts, &roles_.ends}) {
+    if (*pick) used.push_back(**pick);
+  }
+  return used;
+}
+
+double SheetReader::bytes() const {
+  std::map<int, int> widths;
+  for (const Pick& pick : Used()) widths[pick.series] = sheet_.series[pick.series].width;
+  double columns = 0;
+  for (const auto& [series, width] : widths) columns += width;
+  return sizeof(double) * columns * static_cast<double>(rows_);
+}
+
+bool SheetReader::marked() const {
+  return !sheet_.episode.empty() || roles_.episode || roles_.starts || roles_.ends ||
+         roles_.truncated || !roles_.next_observations.empty();
+}
+
+InputError SheetReader::Error(const Pick& pick, int64_t row, std::string_view complaint) const {
+  std::string place = sheet_.episode.empty() ? "" : ", " + sheet_.episode;
+  const Series& series = sheet_.series[pick.series];
+  if (row >= 0) place += ", " + (series.place ? series.place(row) : std::format("row {}", row));
+  return InputError(std::format(
+      "{}{}: column {} {}.", (pick.series < own_series_ ? source_ : actions_source_).path.string(),
+      place, pick.name, complaint));
+}
+
+void SheetReader::Copy(const std::vector<Pick>& picks, int64_t first, MatrixSpan into) const {
+  Table<> whole;
+  for (size_t k = 0; k < picks.size();) {
+    const Series& series = sheet_.series[picks[k].series];
+    if (series.width == 1) {
+      series.read(first, {&into(0, k++), into.rows(), 1, into.outerStride()});
+      continue;
+    }
+    whole = {into.rows(), series.width};
+    series.read(first, whole.span());
+    for (const int same = picks[k].series; k < picks.size() && picks[k].series == same; ++k)
+      into.col(k) = whole.view().col(picks[k].column);
+  }
+}
+
+void SheetReader::RequireNumber(const Pick& pick, int64_t row, double value) const {
+  constexpr size_t kLongestQuote = 40;
+  if (std::abs(value) <= kDivergence) return;
+  const Series& series = sheet_.series[pick.series];
+  const std::string text = series.text ? series.text(row) : "";
+  if (!text.empty())
+    throw Error(
+        pick, row,
+        std::format("must be a finite number, but is \"{}\"", text.substr(0, kLongestQuote)));
+  throw Error(pick, row,
+              std::isnan(value) ? "is empty or NaN"
+                                : std::format("must lie within 1e18 of zero, but is {}", value));
+}
+
+void SheetReader::CopyNumbers(const std::vector<Pick>& picks, int64_t first,
+                              MatrixSpan into) const {
+  if (into.size() == 0) return;
+  Copy(picks, first, into);
+  if (IsTame({into.data(), into.size()})) return;
+  for (Eigen::Index i = 0; i < into.rows(); ++i) {
+    for (Eigen::Index j = 0; j < into.cols(); ++j) RequireNumber(picks[j], first + i, into(i, j));
+  }
+}
+
+std::vector<double> SheetReader::Whole(const std::optional<Pick>& pick) const {
+  std::vector<double> values(pick ? rows_ : 0);
+  if (pick) Copy({*pick}, 0, {values.data(), rows_, 1});
+  return values;
+}
+
+// The rows whose every action, reward and flag is missing.
+std::vector<bool> SheetReader::BlankRows() const {
+  std::vector<Pick> outcomes = roles_.actions;
+  for (const auto& pick : {roles_.reward, roles_.terminated, roles_.truncated, roles_.ends}) {
+    if (pick) outcomes.push_back(*pick);
+  }
+  std::vector<bool> blank(rows_);
+  if (outcomes.empty()) return blank;
+  const std::vector<double> first = Whole(outcomes[0]);
+  Table<> row(1, std::ssize(outcomes));
+  for (int64_t r = 0; r < rows_; ++r) {
+    if (!std::isnan(first[r])) continue;
+    Copy(outcomes, r, row.span());
+    blank[r] =
+        row.view().array().isNaN().all() && std::ranges::none_of(outcomes, [&](const Pick& pick) {
+          const auto& text = sheet_.series[pick.series].text;
+          return text && !text(r).empty();
+        });
+  }
+  return blank;
+}
+
+std::vector<bool> SheetReader::Flags(const std::optional<Pick>& pick,
+                                     const std::vector<bool>& blank) const {
+  std::vector<bool> flags(rows_);
+  const std::vector<double> values = Whole(pick);
+  for (int64_t r = 0; r < std::ssize(values); ++r) {
+    if (blank[r]) continue;
+    RequireNumber(*pick, r, values[r]);
+    if (values[r] != 0 && values[r] != 1)
+      throw Error(*pick, r, std::format("must be 0, 1, true or false, but is {}", values[r]));
+    flags[r] = values[r] == 1;
+  }
+  return flags;
+}
+
+std::vector<double> SheetReader::EpisodeIds() const {
+  std::vector<double> ids = Whole(roles_.episode);
+  std::map<std::string, double> numbers;
+  std::set<double> seen;
+  for (int64_t r = 0; r < std::ssize(ids); ++r) {
+    if (const auto& text = sheet_.series[roles_.episode->series].text; text && !text(r).empty())
+      ids[r] = numbers.try_emplace(text(r), numbers.size()).first->second;
+    if (std::isnan(ids[r])) RequireNumber(*roles_.episode, r, ids[r]);
+    if ((r == 0 || ids[r] != ids[r - 1]) && !seen.insert(ids[r]).second)
+      throw Error(
+          *roles_.episode, r,
+          "returns to an earlier episode. Each episode's rows must be together, and in order");
+  }
+  return ids;
+}
+
+// The rows whose next observation is not the following row's observation.
+std::vector<bool> SheetReader::Jumps() const {
+  std::vector<bool> jumps(rows_);
+  for (int64_t first = 0; first + 1 < rows_; first += kBlockRows) {
+    Table<> next(std::min(kBlockRows, rows_ - 1 - first), std::ssize(roles_.observations));
+    Table<> following = next;
+    CopyNumbers(roles_.next_observations, first, next.span());
+    CopyNumbers(roles_.observations, first + 1, following.span());
+    for (int64_t i = 0; i < next.rows(); ++i)
+      jumps[first + i] = !next[i].isApprox(following[i], 1e-5);
+  }
+  return jumps;
+}
+
+// The first of these that the sheet has decides: its being one episode, ids, starts, ends, stops.
+std::vector<SheetReader::Span> SheetReader::Cut(const std::vector<bool>& blank,
+                                                const std::vector<bool>& stops,
+                                                std::optional<int> episode_length) const {
+  const std::vector<double> ids = EpisodeIds();
+  const std::vector<bool> starts = Flags(roles_.starts, blank);
+  const std::vector<bool> ends = roles_.ends ? Flags(roles_.ends, blank) : stops;
+  const bool by_ends = sheet_.episode.empty() && !roles_.episode && !roles_.starts;
+  const bool by_jumps = by_ends && !roles_.ends && !roles_.truncated &&
+                        !roles_.next_observations.empty() && std::ranges::count(blank, true) == 0;
+  const std::vector<bool> jumps = by_jumps ? Jumps() : std::vector<bool>(rows_);
+  std::vector<Span> spans;
+  int64_t first = 0;
+  for (int64_t r = 0; r < rows_; ++r) {
+    const auto boundary = [&] {
+      return r + 1 == rows_ || (roles_.episode ? ids[r + 1] != ids[r] : starts[r + 1]);
+    };
+    if (!boundary() && !(by_ends && ends[r]) && !jumps[r] && r + 1 - first != episode_length)
+      continue;
+    if (!boundary() && blank[r + 1]) ++r;
+    spans.push_back({.first = first, .end = r + 1, .final_row = blank[r] && r > first});
+    first = r + 1;
+  }
+  return spans;
+}
+
+void SheetReader::Read(std::optional<int> episode_length, std::vector<Trajectory>& episodes) const {
+  for (const Pick& pick : Used()) {  // The first call loads, and is not thread-safe.
+    const Series& series = sheet_.series[pick.series];
+    series.read(0, Table<>(0, series.width).span());
+  }
+  const std::vector<bool> blank = BlankRows();
+  const std::vector<bool> terminated = Flags(roles_.terminated, blank);
+  std::vector<bool> stops = Flags(roles_.truncated, blank);
+  for (int64_t r = 0; r < rows_; ++r) stops[r] = stops[r] || terminated[r];
+  const std::vector<Span> spans = Cut(blank, stops, episode_length);
+
+  const size_t before = episodes.size();
+  episodes.resize(before + spans.size());
+  const auto read = [&](const Span& span, Trajectory& episode) {
+    const int64_t steps = span.end - span.first - (span.final_row ? 1 : 0);
+    const int64_t last = span.first + steps - 1;
+    const int64_t seen = steps + (span.final_row || extra_observation_ ? 1 : 0);
+    episode.observations = {roles_.next_observations.empty() ? seen : steps + 1,
+                            std::ssize(roles_.observations)};
+    episode.actions = {steps, std::ssize(roles_.actions)};
+    episode.rewards.resize(steps);
+    for (int64_t t = 0; t < seen; t += kBlockRows) {
+      const int64_t count = std::min(kBlockRows, steps - t);
+      CopyNumbers(roles_.observations, span.first + t,
+                  episode.observations.span().middleRows(t, std::min(kBlockRows, seen - t)));
+      CopyNumbers(roles_.actions, span.first + t, episode.actions.span().middleRows(t, count));
+      if (roles_.reward)
+        CopyNumbers({*roles_.reward}, span.first + t, {episode.rewards.data() + t, count, 1});
+    }
+    if (episode.observations.rows() > seen)
+      CopyNumbers(roles_.next_observations, last, episode.observations.span().bottomRows(1));
+    episode.ending = terminated[last]                   ? Ending::kTerminated
+                     : stops[last] || roles_.terminated ? Ending::kTruncated
+                                                        : Ending::kRunning;
+  };
+
+  // The first fault in the file is the one to report, whichever thread meets it.
+  constexpr int kTasks = 64;
+  std::array<std::exception_ptr, kTasks> faults;
+  const int tasks = std::min<int>(kTasks, spans.size());
+  ParallelFor(tasks, [&](int task) {
+    try {
+      for (size_t k = spans.size() * task / tasks; k < spans.size() * (task + 1) / tasks; ++k)
+        read(spans[k], episodes[before + k]);
+    } catch (const InputError&) {
+      faults[task] = std::current_exception();
+    }
+  });
+  for (const std::exception_ptr& fault : faults) {
+    if (fault) std::rethrow_exception(fault);
+  }
+}
+
+}  // namespace myna

@@ -1,0 +1,51 @@
+#include <format>
+#include <iostream>
+
+#include "apps/data/check.h"
+#include "apps/myna/commands.h"
+#include "apps/myna/data_request.h"
+#include "apps/runner/json.h"
+
+namespace myna {
+
+int CheckCommand(CommandLine& line) {
+  DataRequest request(line, "FILE");
+  bool json = false;
+  line.Flag("json", json, "Print the findings as JSON.");
+  line.Parse();
+  if (line.changes().Find("system") == nullptr)
+    throw InputError(
+        "`myna data check` needs a system to replay the steps through. Name one with --system.");
+  const Dataset data = request.Load();
+  const DataCheck check = CheckData(data, request.options(), *request.system());
+
+  if (json) {
+    Json findings = Json::array();
+    for (const Finding& finding : check.findings) findings.push_back(finding.text);
+    std::cout << Dump({{"max_step_error", Number(check.max_step_error)},
+                       {"findings", findings},
+                       {"misleading", check.misleading()},
+                       {"mismatched_steps", check.mismatched_steps},
+                       {"replayed_return", Number(check.replayed_return)},
+                       {"episodes", data.episodes.size()},
+                       {"steps", data.steps()},
+                       {"notes", data.notes}},
+                      /*indented=*/true);
+  } else {
+    PrintNotes(data.notes);
+    if (!std::isnan(check.max_step_error)) {
+      std::cout << std::format(
+          "Replayed {} steps of {} episodes through {}. The largest error is {:.2g}, and the mean "
+          "return {:.6g}.\n",
+          data.steps(), data.episodes.size(), request.system()->label(), check.max_step_error,
+          check.replayed_return);
+    }
+    for (const Finding& finding : check.findings)
+      std::cout << std::format("  {}: {}\n", finding.misleading ? "fault" : "noted", finding.text);
+    std::cout << (check.misleading() ? "As they are, the data would mislead a learner.\n"
+                                     : "Nothing was found that would mislead a learner.\n");
+  }
+  return check.misleading() ? 1 : 0;
+}
+
+}  // namespace myna

@@ -1,0 +1,56 @@
+#include "apps/myna/watched_run.h"
+
+#include <cmath>
+#include <format>
+#include <iostream>
+#include <utility>
+
+#include "apps/myna/interruption.h"
+#include "apps/myna/progress.h"
+
+namespace myna {
+namespace {
+
+class Display final : public Observer {
+ public:
+  bool OnProgress(Stage stage, int64_t rounds, double progress, const Figures& figures) override {
+    if (std::exchange(stage_, stage) != stage) progress_.emplace();
+    std::string status = rounds == 0 ? "starting" : std::format("round {}", rounds);
+    if (!figures.empty() && !std::isnan(figures[0].second))
+      status += std::format(", {} {:.4g}", figures[0].first, figures[0].second);
+    progress_->Update(progress, (stage == Stage::kExpert ? "the expert: " : "") + status);
+    // Once learning is over, what is left is saved or quick to do again, so signals act at once.
+    if (stage == Stage::kLearner && progress == 1) interruption_.reset();
+    return !Interruption::requested();
+  }
+
+ private:
+  std::optional<Stage> stage_;
+  std::optional<Progress> progress_;
+  std::optional<Interruption> interruption_{std::in_place};
+};
+
+}  // namespace
+
+WatchedRun::WatchedRun(CommandLine& line) {
+  line.Value("out", "DIR", out_, "The run folder. By default, a new one under runs/.");
+  line.Flag("resume", resume_, "Carry on from the folder's checkpoint, if it has one.");
+}
+
+Json WatchedRun::Finish(Experiment& experiment, const std::string& name) {
+  folder_ =
+      out_ ? std::filesystem::path(*out_)
+           : RunFolder::Choose("runs" / std::filesystem::path(name), experiment.config(), resume_);
+  const RunFolder folder(folder_, experiment.config(), resume_);
+  std::optional<Json> result = [&] {
+    Display display;
+    return Run(experiment, folder, display);
+  }();
+  if (result) return *std::move(result);
+  std::cerr << std::format(
+      "myna: Stopped, with the work so far saved in {}. Add --resume to carry on.\n",
+      folder_.string());
+  Interruption::Exit();
+}
+
+}  // namespace myna

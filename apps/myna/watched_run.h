@@ -1,0 +1,28 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "apps/myna/command_line.h"
+#include "apps/runner/run.h"
+
+namespace myna {
+
+/// A run from the command line: its folder, its progress, and its answer to signals.
+class WatchedRun {
+ public:
+  /// Declares --out and --resume.
+  explicit WatchedRun(CommandLine& line);
+
+  /// Returns the result. Without --out, the folder is runs/NAME. A signal ends the process, after a
+  /// checkpoint.
+  Json Finish(Experiment& experiment, const std::string& name);
+  const std::filesystem::path& folder() const { return folder_; }
+
+ private:
+  std::optional<std::string> out_;
+  bool resume_ = false;
+  std::filesystem::path folder_;
+};
+
+}  // namespace myna

@@ -1,0 +1,103 @@
+#include "apps/runner/demonstration_files.h"
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+
+#include "apps/data/check.h"
+#include "apps/data/edits.h"
+#include "apps/data/load.h"
+#include "apps/data/roles.h"
+
+namespace myna {
+
+DemonstrationFiles::DemonstrationFiles(const Config& config, const Context& context) {
+  DataOptions options;
+  bool check = true;
+  double holdout = context.system != nullptr ? 0 : 0.2;
+  int64_t seed = context.seed;
+  std::optional<std::string> checksum;
+  Schema schema;
+  options.Declare(schema);
+  schema.Add("check", check,
+             "Replay the steps through the system, and refuse data that would mislead.");
+  schema.Add("holdout", holdout, "The share that is kept from the learner.").AtLeast(0).AtMost(1);
+  schema.Add("seed", seed, "Chooses which.").AtLeast(0);
+  schema.Add("checksum", checksum,
+             "Refuse the data unless they have this CRC-32. A run records it.");
+  schema.Read(config, "[demonstrations]");
+
+  data_ = LoadDataset(options, *context.registry, context.system);
+  const std::string name = options.path.items[0].string();
+  const std::string found = Checksum(data_);
+  if (checksum.value_or(found) != found) {
+    throw InputError(
+        std::format("demonstrations.checksum is \"{}\", but the data in {} have changed, and now "
+                    "have \"{}\". Set that to use them anyway.",
+                    *checksum, name, found));
+  }
+  checksum = found;
+  config_ = schema.Write();
+
+  if (context.system != nullptr) {
+    std::string faults;
+    for (const Finding& finding : check ? CheckData(data_, options, *context.system).findings
+                                        : CheckActions(data_, *context.system)) {
+      if (finding.misleading) faults += "\n  " + finding.text;
+      data_.notes.push_back(finding.text);
+    }
+    if (!faults.empty())
+      throw InputError(
+          std::format("{} would mislead a learner.{}{}", name, faults,
+                      check ? "\nTo train on it anyway, set demonstrations.check = false." : ""));
+  }
+  if (data_.action_space)
+    spaces_ = {Space::Unbounded(static_cast<int>(data_.observation_names.size())),
+               *data_.action_space};
+  HoldOut(holdout, Random(seed, "held out"));
+}
+
+// Adjacent steps are nearly the same, so steps are never held out one by one.
+void DemonstrationFiles::HoldOut(double share, Random random) {
+  std::vector<Trajectory>& all = data_.episodes;
+  const auto part = [&](int count) {
+    return std::clamp(static_cast<int>(std::lround(share * count)), 1, count - 1);
+  };
+  if (share == 1) std::swap(all, held_out_);
+  if (share == 0 || share == 1 || data_.steps() == 1) return;
+  if (all.size() == 1) {
+    const int steps = all[0].steps();
+    held_out_.push_back(Stretch(all[0], steps - part(steps), part(steps)));
+    all[0] = Stretch(all[0], 0, steps - part(steps));
+    all[0].ending = Ending::kTruncated;
+    return;
+  }
+  for (int left = part(static_cast<int>(all.size())); left > 0; --left) {
+    std::swap(all[random.Below(static_cast<int>(all.size()))], all.back());
+    held_out_.push_back(std::move(all.back()));
+    all.pop_back();
+  }
+}
+
+const Spaces& DemonstrationFiles::spaces() const {
+  if (spaces_) return *spaces_;
+  throw InputError(
+      std::format("The demonstrations have no actions. Name them with demonstrations.actions or "
+                  "demonstrations.actions_path; the columns are {}. From observations alone, gail "
+                  "can learn if it has a system.",
+                  ListOf(data_.observation_names)));
+}
+
+Demonstrations::Outline DemonstrationFiles::outline() const {
+  return {.episodes = static_cast<int>(data_.episodes.size()),
+          .held_out = static_cast<int>(held_out_.size()),
+          .actions = spaces_.has_value()};
+}
+
+Config DemonstrationFiles::columns() const {
+  using Names = OptionType<std::vector<std::string>>;
+  return Config::Entries{{"observations", Names::Write(data_.observation_names)},
+                         {"actions", Names::Write(data_.action_names)}};
+}
+
+}  // namespace myna

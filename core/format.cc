@@ -1,0 +1,44 @@
+#include "core/format.h"
+
+#include <format>
+#include <memory>
+#include <utility>
+
+namespace myna {
+
+Series Series::Lazy(std::string name, int64_t rows, int width,
+                    std::function<void(MatrixSpan)> load) {
+  const auto read = [rows, width, load = std::move(load),
+                     all = std::make_shared<std::optional<Table<>>>()](int64_t first,
+                                                                       MatrixSpan into) {
+    if (!*all) {
+      Table<> loaded(rows, width);
+      load(loaded.span());
+      *all = std::move(loaded);
+    }
+    into = (*all)->view().middleRows(first, into.rows());
+  };
+  return {.name = std::move(name), .rows = rows, .width = width, .read = read};
+}
+
+Series Series::Slice(int64_t first, int64_t count) const {
+  return {
+      .name = name,
+      .rows = count,
+      .width = width,
+      .read = [whole = read, first](int64_t from, MatrixSpan into) { whole(first + from, into); }};
+}
+
+InputError DataSource::Error(std::string_view complaint) const {
+  return InputError(std::format("{} {}", path.string(), complaint));
+}
+
+void DataSource::RequireWithinLimit(double bytes) const {
+  if (bytes <= size_limit) return;
+  throw Error(
+      std::format("unpacks to at least {:.3g} GB, which is past the limit of {:.3g} GB. If that is "
+                  "right, raise demonstrations.size_limit.",
+                  bytes / 1e9, size_limit / 1e9));
+}
+
+}  // namespace myna

@@ -1,0 +1,96 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "core/component.h"
+#include "core/dataset.h"
+
+namespace myna {
+
+/// An array in a file: a column of a table, or several that share a name. Nothing need be read
+/// until it is asked for, so images and columns that nobody chose cost nothing.
+struct Series {
+  std::string name;
+  int64_t rows = 0;
+  int width = 1;
+  /// Fills `into` from row `first` on, with NaN for a cell that is empty or not a number. After one
+  /// call has returned, several threads may call it at once.
+  std::function<void(int64_t first, MatrixSpan into)> read;
+  /// Returns a cell as it was written, if the column holds text.
+  std::function<std::string(int64_t row)> text{};
+  /// Says where a row is in the file, such as "line 12". By default, "row N" from 0.
+  std::function<std::string(int64_t row)> place{};
+
+  /// Returns a series that calls `load` once, to fill all its rows.
+  static Series Lazy(std::string name, int64_t rows, int width,
+                     std::function<void(MatrixSpan)> load);
+  /// Returns some of its rows.
+  Series Slice(int64_t first, int64_t count) const;
+};
+
+/// Series whose rows line up. Observations may have one row more than the others.
+struct Sheet {
+  std::vector<Series> series;
+  /// Names the episode, if the sheet is exactly one. Otherwise its columns say where episodes end.
+  std::string episode{};
+};
+
+/// What a file holds. Series get their roles from their names, as docs/demonstrations.md lists
+/// them.
+struct Document {
+  std::vector<Sheet> sheets;
+  bool named = true;  ///< If not, each series is called by its position.
+  /// Names or patterns, where the usual ones would pick too much.
+  std::vector<std::string> observations{};
+  std::vector<std::string> actions{};
+  std::optional<Space> action_space{};
+  std::vector<std::string> notes{};
+};
+
+/// A file or folder to read.
+struct DataSource {
+  std::filesystem::path path;
+  std::string extension;  ///< In lower case, with its dot.
+  std::string head;       ///< A file's first bytes.
+  double size_limit;      ///< The most bytes that it may unpack to.
+
+  /// Returns an error that reads "PATH complaint".
+  InputError Error(std::string_view complaint) const;
+  /// @throws InputError if `bytes` is past the limit.
+  void RequireWithinLimit(double bytes) const;
+};
+
+/// A way of storing demonstrations. It never runs code from a file.
+class Format : public Component {
+ public:
+  static constexpr Kind kKind{.name = "format", .folder = "formats"};
+
+  /// Whether the source looks like one of its own.
+  virtual bool Recognizes(const DataSource& source) const = 0;
+  /// Any exception from this or from a Series is reported as a fault of the file.
+  virtual Document Read(const DataSource& source) const = 0;
+};
+
+inline namespace v1 {
+
+/// The capability of a format that can be written too.
+class WritableFormat {
+ public:
+  static constexpr std::string_view kDescription = "a way to write it";
+
+  virtual ~WritableFormat() = default;
+
+  /// Creates `path`. Returns sentences on whatever the format made it fill in or leave out.
+  virtual std::vector<std::string> Write(const Dataset& data,
+                                         const std::filesystem::path& path) const = 0;
+};
+
+}  // namespace v1
+
+}  // namespace myna

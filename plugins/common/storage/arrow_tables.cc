@@ -1,0 +1,173 @@
+#include "plugins/common/storage/arrow_tables.h"
+
+#include <arrow/array.h>
+#include <arrow/compute/cast.h>
+#include <arrow/util/thread_pool.h>
+#include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
+#include <cmath>
+#include <format>
+
+#include "core/number_text.h"
+#include "core/parallel.h"
+
+namespace myna {
+namespace {
+
+using Array = std::shared_ptr<arrow::ChunkedArray>;
+
+bool IsList(const arrow::DataType& type) { return arrow::is_list(type.id()); }
+
+Array Cast(const Array& array, const std::shared_ptr<arrow::DataType>& type) {
+  if (array->type()->Equals(type)) return array;
+  return Checked(arrow::compute::Cast(array, arrow::compute::CastOptions::Unsafe(type)))
+      .chunked_array();
+}
+
+Array AsLists(const arrow::ChunkedArray& lists) {
+  return Cast(std::make_shared<arrow::ChunkedArray>(lists.chunks(), lists.type()),
+              arrow::large_list(lists.type()->field(0)));
+}
+
+// Returns the elements of all the lists, end to end.
+Array Flattened(const arrow::ChunkedArray& lists) {
+  arrow::ArrayVector parts;
+  for (const Array uniform = AsLists(lists); const auto& chunk : uniform->chunks())
+    parts.push_back(Checked(static_cast<const arrow::LargeListArray&>(*chunk).Flatten()));
+  return std::make_shared<arrow::ChunkedArray>(parts, lists.type()->field(0)->type());
+}
+
+// A column's chunks, which it casts when they are first asked for.
+template <class Chunk>
+class Chunks {
+ public:
+  Chunks(Array array, std::shared_ptr<arrow::DataType> type)
+      : array_(std::move(array)), type_(std::move(type)) {}
+
+  // Calls `visit(chunk, index in it, row from 0)` for each row of a range.
+  template <class Visitor>
+  void ForEach(int64_t first, int64_t count, const Visitor& visit) {
+    if (starts_.empty()) {
+      array_ = Cast(array_, type_);
+      starts_.push_back(0);
+      for (const auto& chunk : array_->chunks())
+        starts_.push_back(starts_.back() + chunk->length());
+    }
+    auto c = std::ranges::upper_bound(starts_, first) - starts_.begin() - 1;
+    for (int64_t row = 0; row < count; ++c) {
+      const auto& chunk = static_cast<const Chunk&>(*array_->chunk(c));
+      const int64_t shift = first - starts_[c];
+      for (const int64_t end = std::min(count, chunk.length() - shift); row < end; ++row)
+        visit(chunk, row + shift, row);
+    }
+  }
+
+ private:
+  Array array_;
+  std::shared_ptr<arrow::DataType> type_;
+  std::vector<int64_t> starts_;
+};
+
+double NumberIn(std::string_view cell, char mark) {
+  cell = Trim(cell);
+  if (const auto number = ParseNumber(cell, mark)) return *number;
+  if (boost::iequals(cell, "true") || boost::iequals(cell, "yes")) return 1;
+  return boost::iequals(cell, "false") || boost::iequals(cell, "no") ? 0 : std::nan("");
+}
+
+void ReadText(const Array& column, char mark, Series& series) {
+  const auto chunks =
+      std::make_shared<Chunks<arrow::LargeBinaryArray>>(column, arrow::large_binary());
+  series.read = [chunks, mark](int64_t first, MatrixSpan into) {
+    chunks->ForEach(first, into.rows(), [&](const auto& chunk, int64_t i, int64_t row) {
+      into(row, 0) = NumberIn(chunk.GetView(i), mark);
+    });
+  };
+  series.text = [chunks](int64_t row) {
+    std::string cell;
+    chunks->ForEach(row, 1, [&](const auto& chunk, int64_t i, int64_t /*row*/) {
+      cell = Trim(chunk.GetView(i));
+    });
+    return boost::iequals(cell, "nan") ? "" : cell;
+  };
+}
+
+void ReadNumbers(const Array& column, Series& series) {
+  series.read = [chunks = std::make_shared<Chunks<arrow::DoubleArray>>(column, arrow::float64())](
+                    int64_t first, MatrixSpan into) {
+    chunks->ForEach(first, into.rows(), [&](const auto& chunk, int64_t i, int64_t row) {
+      into(row, 0) = chunk.IsValid(i) ? chunk.Value(i) : std::nan("");
+    });
+  };
+}
+
+void ReadLists(const Array& column, Series& series) {
+  const Array head = AsLists(*column->Slice(0, 1));
+  const int width = series.width = static_cast<int>(Flattened(*head)->length());
+  series.read = [chunks = std::make_shared<Chunks<arrow::LargeListArray>>(
+                     column, arrow::large_list(arrow::float64())),
+                 width, name = series.name](int64_t first, MatrixSpan into) {
+    chunks->ForEach(first, into.rows(), [&](const auto& chunk, int64_t i, int64_t row) {
+      const auto& values = static_cast<const arrow::DoubleArray&>(*chunk.values());
+      if (chunk.IsValid(i) && chunk.value_length(i) != width)
+        throw std::runtime_error(
+            std::format("row {} of column {} has {} numbers, but the first has {}.", first + row,
+                        name, chunk.value_length(i), width));
+      for (int j = 0; j < width; ++j) {
+        const int64_t k = chunk.value_offset(i) + j;
+        into(row, j) = chunk.IsValid(i) && values.IsValid(k) ? values.Value(k) : std::nan("");
+      }
+    });
+  };
+}
+
+std::optional<Series> SeriesOf(std::string name, Array column, char mark) {
+  const auto numeric = [](const arrow::DataType& type) {
+    return arrow::is_numeric(type.id()) || type.id() == arrow::Type::BOOL ||
+           type.id() == arrow::Type::NA;
+  };
+  if (column->type()->id() == arrow::Type::DICTIONARY)
+    column = Cast(column, static_cast<const arrow::DictionaryType&>(*column->type()).value_type());
+  const arrow::DataType& type = *column->type();
+  Series series{.name = std::move(name), .rows = column->length(), .read = {}};
+  if (numeric(type)) ReadNumbers(column, series);
+  if (arrow::is_base_binary_like(type.id())) ReadText(column, mark, series);
+  if (IsList(type) && numeric(*type.field(0)->type())) ReadLists(column, series);
+  return series.read && series.width > 0 ? std::optional(series) : std::nullopt;
+}
+
+}  // namespace
+
+void LimitArrowThreads() { Check(arrow::SetCpuThreadPoolCapacity(Threads())); }
+
+std::vector<Series> SeriesOf(const arrow::Table& table, char mark) {
+  std::vector<Series> all;
+  for (int j = 0; j < table.num_columns(); ++j) {
+    if (auto series = SeriesOf(table.field(j)->name(), table.column(j), mark))
+      all.push_back(*std::move(series));
+  }
+  return all;
+}
+
+void AddSheets(const arrow::Table& table, Document& document) {
+  const Array observations = table.GetColumnByName("obs");
+  if (observations == nullptr || !IsList(*observations->type()) ||
+      table.GetColumnByName("acts") == nullptr ||
+      !IsList(*observations->type()->field(0)->type())) {
+    document.sheets.push_back({.series = SeriesOf(table)});
+    return;
+  }
+  // Its column `terminal` is left out, because it is true of time-outs too.
+  for (int64_t row = 0; row < table.num_rows(); ++row) {
+    Sheet& sheet = document.sheets.emplace_back(
+        Sheet{.series = {}, .episode = std::format("episode {}", document.sheets.size())});
+    for (const char* name : {"obs", "acts", "rews"}) {
+      const Array column = table.GetColumnByName(name);
+      if (column == nullptr || !IsList(*column->type())) continue;
+      if (auto series = SeriesOf(name, Flattened(*column->Slice(row, 1)), '.'))
+        sheet.series.push_back(*std::move(series));
+    }
+  }
+}
+
+}  // namespace myna

@@ -1,0 +1,3 @@
+load("//bazel:rules.bzl", "myna_plugin")
+
+myna_plugin(name = "c")

@@ -1,0 +1,9 @@
+load("//bazel:rules.bzl", "myna_plugin")
+
+myna_plugin(
+    name = "lerobot",
+    deps = [
+        "//plugins/common:arrow_tables",
+        "//plugins/common:parquet_tables",
+    ],
+)

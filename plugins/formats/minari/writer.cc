@@ -1,0 +1,108 @@
+#include "plugins/formats/minari/writer.h"
+
+#include <algorithm>
+#include <cmath>
+#include <format>
+#include <highfive/H5File.hpp>
+#include <nlohmann/json.hpp>
+#include <regex>
+
+#include "core/error.h"
+#include "core/files.h"
+
+namespace myna {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+// A space is JSON in Python's dialect, which has a bare Infinity.
+std::string Describe(const Space& space) {
+  if (space.discrete)
+    return Json{{"type", "Discrete"}, {"dtype", "int64"}, {"start", 0}, {"n", space.outputs()}}
+        .dump();
+  const auto list = [](const std::vector<double>& bounds) {
+    std::string text;
+    for (const double bound : bounds)
+      text += (text.empty() ? "" : ", ") + (std::isfinite(bound) ? Json(bound).dump()
+                                            : bound > 0          ? "Infinity"
+                                                                 : "-Infinity");
+    return text;
+  };
+  return std::format(
+      R"({{"type": "Box", "dtype": "float64", "shape": [{}], "low": [{}], "high": [{}]}})",
+      space.size(), list(space.low), list(space.high));
+}
+
+void WriteEpisode(const Dataset& data, int64_t id, HighFive::File& file) {
+  const Trajectory& episode = data.episodes[id];
+  HighFive::Group group = file.createGroup(std::format("episode_{}", id));
+  group.createAttribute("id", id);
+  group.createAttribute("total_steps", int64_t{episode.steps()});
+  const auto write = [&](const std::string& name, const Table<>& table) {
+    group
+        .createDataSet<double>(name, HighFive::DataSpace({static_cast<size_t>(table.rows()),
+                                                          static_cast<size_t>(table.columns())}))
+        .write_raw(table.values().data());
+  };
+
+  Table<> observations = episode.observations;
+  if (!episode.has_last_observation()) {
+    observations.Append(episode.observations[episode.steps() - 1]);
+    group.createAttribute(kNoLastObservation, 1);
+  }
+  write("observations", observations);
+  if (data.action_space->discrete) {
+    group.createDataSet("actions", std::vector<int64_t>(episode.actions.values().begin(),
+                                                        episode.actions.values().end()));
+  } else {
+    write("actions", episode.actions);
+  }
+  group.createDataSet("rewards", episode.rewards);
+  if (!data.rewarded) group.createAttribute(kNoRewards, 1);
+  if (episode.ending == Ending::kRunning) group.createAttribute(kNoEnding, 1);
+  for (const bool terminated : {true, false}) {
+    std::vector<bool> flags(episode.steps());
+    flags.back() = terminated == (episode.ending == Ending::kTerminated);
+    group.createDataSet(terminated ? "terminations" : "truncations", flags);
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> WriteMinari(const Dataset& data, const std::filesystem::path& folder) {
+  if (!data.action_space)
+    throw InputError(
+        "A Minari dataset must have actions, but these data have none. Write CSV or npz.");
+  create_directories(folder / "data");
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+  HighFive::File file(folder / "data/main_data.hdf5", HighFive::File::Create);
+  for (int64_t e = 0; e < std::ssize(data.episodes); ++e) WriteEpisode(data, e, file);
+  file.flush();
+
+  const std::string name =
+      std::regex_replace(folder.filename().string(), std::regex(R"([^-\w])"), "_");
+  const Json metadata = {
+      {"total_episodes", data.episodes.size()},
+      {"total_steps", data.steps()},
+      {"data_format", "hdf5"},
+      {"observation_space",
+       Describe(Space::Unbounded(static_cast<int>(data.observation_names.size())))},
+      {"action_space", Describe(*data.action_space)},
+      {"dataset_id", std::regex_search(name, std::regex(R"(-v\d+$)")) ? name : name + "-v0"},
+      {"minari_version", "0.5.0"}};
+  ReplaceFile(folder / "data/metadata.json", metadata.dump());
+
+  std::vector<std::string> notes;
+  if (!std::ranges::all_of(data.episodes, &Trajectory::has_last_observation))
+    notes.emplace_back(
+        "Minari needs each episode's last observation. Where the data have none, the one before it "
+        "is repeated.");
+  if (!data.rewarded)
+    notes.emplace_back("Minari needs rewards. The data have none, so they are zeros.");
+  if (std::ranges::count(data.episodes, Ending::kRunning, &Trajectory::ending) > 0)
+    notes.emplace_back(
+        "Where the data do not say how an episode ended, it is marked as truncated.");
+  return notes;
+}
+
+}  // namespace myna

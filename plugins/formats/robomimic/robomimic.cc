@@ -1,0 +1,66 @@
+#include <algorithm>
+#include <format>
+#include <optional>
+
+#include "core/format.h"
+#include "core/plugin.h"
+#include "plugins/common/storage/hdf5_arrays.h"
+
+namespace myna {
+namespace {
+
+class Robomimic final : public Format {
+ public:
+  struct Options {
+    std::optional<std::string> mask;
+
+    void Declare(Schema& schema) {
+      schema.Add("mask", mask,
+                 "Read only the demonstrations that this filter key lists, such as train.");
+    }
+  };
+
+  Robomimic(Options& options, const Context& /*context*/) : mask_(options.mask) {}
+
+  bool Recognizes(const DataSource& source) const override {
+    return IsHdf5(source) && HasGroup(OpenHdf5(source.path).getGroup("/"), "data");
+  }
+
+  Document Read(const DataSource& source) const override {
+    const HighFive::File file = OpenHdf5(source.path);
+    const HighFive::Group data = file.getGroup("data");
+    std::vector<std::string> names = NumberedGroups(data, "demo_");
+    if (mask_) {
+      const auto masks =
+          file.exist("mask") ? file.getGroup("mask").listObjectNames() : std::vector<std::string>();
+      if (std::ranges::count(masks, *mask_) == 0)
+        throw source.Error(std::format("has no mask \"{}\". {}", *mask_, Suggest(*mask_, masks)));
+      auto listed = file.getDataSet("mask/" + *mask_).read<std::vector<std::string>>();
+      for (std::string& name : listed) name.erase(std::min(name.find('\0'), name.size()));
+      std::erase_if(names,
+                    [&](const std::string& name) { return std::ranges::count(listed, name) == 0; });
+    }
+
+    Document document{.sheets = {}, .observations = {"obs/*"}, .actions = {"actions"}};
+    for (const std::string& name : names) {
+      if (!HasGroup(data.getGroup(name), "obs"))
+        throw source.Error(std::format(
+            "has no observations in {}. Make them with robomimic's dataset_states_to_obs.py.",
+            name));
+      document.sheets.push_back({.series = SeriesIn(data.getGroup(name)), .episode = name});
+      // It marks each step of success, and not the end.
+      std::erase_if(document.sheets.back().series,
+                    [](const Series& series) { return series.name == "dones"; });
+    }
+    return document;
+  }
+
+ private:
+  std::optional<std::string> mask_;
+};
+
+}  // namespace
+}  // namespace myna
+
+MYNA_PLUGIN(myna::Robomimic, "robomimic",
+            "A robomimic file's low-dimensional observations and its actions.")

@@ -1,0 +1,113 @@
+#include <algorithm>
+#include <cmath>
+#include <format>
+#include <functional>
+#include <vector>
+
+#include "core/demonstrations.h"
+#include "core/metric.h"
+#include "core/parallel.h"
+#include "core/plugin.h"
+
+namespace myna {
+namespace {
+
+using Shown = std::vector<Trajectory>;
+
+class HeldOutError final : public LoopMetric {
+ public:
+  using Options = NoOptions;
+
+  HeldOutError(Options& /*options*/, const Context& context)
+      : space_(context.RequireSpaces().action), shown_(context.RequireDemonstrations()) {
+    if (shown_.outline().held_out == 0 || !shown_.outline().actions) {
+      throw MismatchError(std::format(
+          "{} needs held-out demonstrations with actions. Set demonstrations.holdout above 0.",
+          context.label));
+    }
+  }
+
+  bool compares() const override { return true; }
+
+  Config Measure(const Loop& loop) const override {
+    const Shown& training = shown_.episodes();
+    const Predictor policy = [&](MatrixView x, MatrixSpan u) { loop.driver.policy->Act(x, u); };
+    const Eigen::RowVectorXd usual = Usual(training.empty() ? shown_.held_out() : training);
+    const Eigen::ArrayXd errors = Errors(policy, shown_.held_out());
+    const Eigen::ArrayXd baseline =
+        Errors([&](MatrixView /*x*/, MatrixSpan u) { u.rowwise() = usual; }, shown_.held_out());
+
+    const auto total = [&](const Eigen::ArrayXd& each) {
+      return space_.discrete ? each[0] : std::sqrt(each.sum());
+    };
+    // An action that never varies has no share to explain.
+    const auto varies = baseline > 0;
+    Config findings = Config::Entries{
+        {"value", total(errors)},
+        {"predicting_mean", total(baseline)},
+        {"unexplained_share",
+         varies.select(errors / baseline, 0).sum() / static_cast<double>(varies.count())},
+        {"on_training_data", training.empty() ? std::nan("") : total(Errors(policy, training))}};
+    if (errors.size() > 1) {
+      const auto list = [](const Eigen::ArrayXd& values) {
+        return Config::List(values.begin(), values.end());
+      };
+      findings.Set("by_action", list(errors.sqrt()));
+      findings.Set("predicting_mean_by_action", list(baseline.sqrt()));
+    }
+    if ((varies && errors >= baseline).any())
+      findings.Set(
+          "note",
+          std::string("For some action, the policy does no better than predicting the mean."));
+    return findings;
+  }
+
+ private:
+  using Predictor = std::function<void(MatrixView, MatrixSpan)>;
+
+  Table<> Clipped(MatrixView actions) const {
+    Table<> clipped(actions);
+    space_.Clip(clipped.span());
+    return clipped;
+  }
+
+  // The mean action, or the commonest choice.
+  Eigen::RowVectorXd Usual(const Shown& episodes) const {
+    Eigen::RowVectorXd sum = Eigen::RowVectorXd::Zero(space_.outputs());
+    double count = 0;
+    for (const Trajectory& episode : episodes) {
+      count += episode.steps();
+      if (!space_.discrete) sum += Clipped(episode.actions.view()).view().colwise().sum();
+      for (int t = 0; space_.discrete && t < episode.steps(); ++t)
+        ++sum[static_cast<int>(episode.actions[t][0])];
+    }
+    if (!space_.discrete) return sum / count;
+    return Eigen::RowVectorXd::Constant(
+        1, static_cast<double>(std::ranges::max_element(sum) - sum.begin()));
+  }
+
+  // Each action's mean squared error, or the share of wrong choices.
+  Eigen::ArrayXd Errors(const Predictor& predict, const Shown& episodes) const {
+    Table<> sums(std::ssize(episodes), space_.size());
+    ParallelFor(static_cast<int>(episodes.size()), [&](int e) {
+      Table<> error(episodes[e].steps(), space_.size());
+      predict(episodes[e].observations.view().topRows(error.rows()), error.span());
+      error.span() -= Clipped(episodes[e].actions.view()).view();
+      if (space_.discrete) error.span() = error.view().cwiseSign();
+      sums[e] = error.view().colwise().squaredNorm();
+    });
+    double count = 0;
+    for (const Trajectory& episode : episodes) count += episode.steps();
+    return sums.view().colwise().sum() / count;
+  }
+
+  Space space_;
+  Demonstrations& shown_;
+};
+
+}  // namespace
+}  // namespace myna
+
+MYNA_PLUGIN(
+    myna::HeldOutError, "held_out_error",
+    "Error in predicting held-out demonstrations' actions, beside that of predicting their mean.")

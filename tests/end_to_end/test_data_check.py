@@ -1,0 +1,102 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.end_to_end.program import as_json, myna, sets
+from tests.end_to_end.recordings import d4rl, flat, inspected, play, stable_baselines
+from tests.end_to_end.test_classic_control import TASKS
+
+
+def check(path, system, *flags, status=0):
+    return as_json("data", "check", path, f"--system={system}", *flags, status=status)
+
+
+@pytest.mark.parametrize("system", TASKS)
+def test_gymnasiums_own_episodes_pass(system):
+    episodes = play(TASKS[system])
+    result = check(d4rl(episodes), system)
+    assert result["findings"] == []
+    assert 0 < result["max_step_error"] < 1e-4
+    assert result["replayed_return"] == pytest.approx(np.mean([e["rews"].sum() for e in episodes]))
+
+
+@pytest.mark.parametrize("shift", [1, -1])
+@pytest.mark.parametrize("system", TASKS)
+def test_a_shift_is_found_and_its_option_mends_it(system, shift):
+    episodes = [{**e, "acts": np.roll(e["acts"], shift, axis=0)} for e in play(TASKS[system])]
+    [finding] = check(stable_baselines(episodes), system, status=1)["findings"]
+    assert finding.endswith(f"Set demonstrations.shift = {shift}.")
+    assert check("data.npz", system, f"--shift={shift}")["findings"] == []
+
+
+def test_a_run_never_trains_on_a_shifted_file_unless_told_to():
+    path = stable_baselines([{**e, "acts": np.roll(e["acts"], 1)} for e in play()])
+    run = [
+        "run",
+        "--system=mountain_car",
+        "--learner=bc",
+        *sets(f"demonstrations.path={path}", "learner.steps=5"),
+    ]
+    assert "demonstrations.shift = 1" in myna(*run, status=2).stderr
+    assert not Path("runs").exists()
+    myna(*run, *sets("demonstrations.check=false"))
+
+
+def test_another_order_and_another_scale_are_both_found():
+    episodes = [
+        {**e, "obs": e["obs"][:, [2, 0, 1]], "acts": e["acts"] / 2} for e in play("Pendulum-v1")
+    ]
+    order, scale = check(d4rl(episodes), "pendulum", status=1)["findings"]
+    assert '["observations[1]", "observations[2]", "observations[0]"]' in order
+    assert "action_scale = 2" in scale
+    mends = ["--observations=observations[1],observations[2],observations[0]", "--action-scale=2"]
+    assert check("data.hdf5", "pendulum", *mends)["findings"] == []
+
+
+def test_other_physics_is_counted_and_misleads_only_if_it_is_far_off():
+    episodes = play("Pendulum-v1")
+    episodes[1]["obs"][-1, 2] += 0.03
+    result = check(d4rl(episodes), "pendulum")
+    assert result["mismatched_steps"] == 1
+    assert "by up to 0.03: episode 1 step 199" in result["findings"][0]
+    assert (
+        "other physics"
+        in check(d4rl(play("Pendulum-v1", g=3.7)), "pendulum", status=1)["findings"][0]
+    )
+
+
+def test_actions_that_the_system_clips_are_noted_and_unknown_choices_are_faults():
+    episodes = [
+        {**e, "acts": np.where(abs(e["acts"]) == 2, 3 * e["acts"], e["acts"])}
+        for e in play("Pendulum-v1")
+    ]
+    assert "clips" in check(d4rl(episodes), "pendulum")["findings"][0]
+    signed = d4rl([{**e, "acts": e["acts"] - 1} for e in play()])
+    assert "from 0 to 2" in check(signed, "mountain_car", status=1)["findings"][0]
+
+
+def test_recording_past_the_end_is_found_and_trimmed():
+    episodes = play()
+    longer = [
+        {key: np.concatenate([e[key], *[e[key][-1:]] * 5]) for key in ("obs", "acts", "rews")}
+        | {"terminated": False}
+        for e in episodes
+    ]
+    [finding] = check(stable_baselines(longer), "mountain_car", status=1)["findings"]
+    assert "runs on past the end, for 15 steps" in finding
+    assert check("data.npz", "mountain_car", "--trim")["steps"] == len(flat(episodes)["actions"])
+
+
+def test_unmarked_episodes_are_told_apart_by_the_dynamics():
+    arrays = flat(play("CartPole-v1", 4, max_episode_steps=60))
+    np.savetxt("seen.txt", arrays["observations"], "%g")
+    summary = inspected("seen.txt", "--system=cart_pole")
+    assert (summary["episodes"], summary["longest"], summary["truncated"]) == (4, 60, 4)
+
+
+def test_a_systems_own_noise_is_no_fault():
+    noisy = sets("system.noise=0.3")
+    myna("record", "--system=linear", "--expert=lqr", *noisy, "--episodes=20", "--out=a.csv")
+    assert check("a.csv", "linear", *noisy)["findings"] == []
+    check("a.csv", "linear", *sets("system.noise=0"), status=1)

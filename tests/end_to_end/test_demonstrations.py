@@ -1,0 +1,99 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.end_to_end.program import as_json, myna, sets, untimed
+from tests.end_to_end.recordings import d4rl, flat, play, stable_baselines
+
+
+def clone(path, *options, status=0):
+    arguments = ["run", "--learner=bc", *sets(f"demonstrations.path={path}", *options)]
+    return as_json(*arguments) if status == 0 else myna(*arguments, status=status).stderr
+
+
+def test_cloning_needs_no_system_and_no_tuning_for_scales():
+    x = np.random.default_rng(0).normal(size=(4000, 2))
+    u = np.c_[1e5 * np.sin(x[:, 0]) + 3e6, 1e-6 * x[:, 0] * x[:, 1]]
+    np.savez("a.npz", obs=x * [1e-5, 1e4] + [0, 1e6], actions=u)
+    error = clone("a.npz")["metrics"]["held_out_error"]
+    held_out, training = u[3200:], u[:3200]
+    baseline = np.sqrt(((held_out - training.mean(0)) ** 2).mean(0))
+    np.testing.assert_allclose(error["predicting_mean_by_action"], baseline)
+    assert (error["by_action"] < 0.05 * baseline).all()
+    assert as_json("eval", "runs/data-bc")["metrics"]["held_out_error"] == error
+
+
+def test_held_out_episodes_are_not_trained_on():
+    draw = np.random.default_rng(0)
+    np.savez("a.npz", obs=draw.normal(size=(5, 10, 6)), actions=draw.normal(size=(5, 10, 1)))
+    result = clone("a.npz", "learner.steps=2000")
+    error = result["metrics"]["held_out_error"]
+    assert error["on_training_data"] < 0.05 < error["predicting_mean"] < error["value"]
+    assert "no better" in error["note"]
+    assert (result["episodes"], result["cost"]["expert_queries"]) == (1, 40)
+
+
+def test_a_policy_cloned_with_no_system_drives_one_and_can_be_tested_on_other_data():
+    episodes = play("CartPole-v1", 5)
+    assert clone(d4rl(episodes))["metrics"]["held_out_error"]["value"] < 0.1
+    assert as_json("eval", "runs/data-bc", "--system=cart_pole")["metrics"]["return"]["mean"] > 450
+    other = stable_baselines([{**e, "acts": 1 - e["acts"]} for e in episodes])
+    result = as_json("eval", "runs/data-bc", *sets(f"demonstrations.path={other}"))
+    assert (result["episodes"], result["metrics"]["held_out_error"]["value"] > 0.9) == (5, True)
+    assert (
+        "cannot change"
+        in myna("eval", "runs/data-bc", *sets("demonstrations.holdout=0.5"), status=2).stderr
+    )
+
+
+def test_a_run_is_tied_to_its_data_and_resumes_to_the_same_bits():
+    run = [
+        "run",
+        "--learner=bc",
+        "--out=a",
+        *sets(f"demonstrations.path={d4rl(play())}", "learner.steps=200", "learner.holdout=0.5"),
+    ]
+    result = as_json(*run)
+    assert untimed(as_json("run", "a/config.toml", "--threads=1")) == untimed(result)
+    Path("a/result.json").unlink()
+    assert untimed(as_json(*run, "--resume")) == untimed(result)
+    d4rl(play(count=4))
+    assert "have changed" in myna("run", "a/config.toml", status=2).stderr
+    assert "demonstrations.checksum differs" in myna(*run, "--resume", status=2).stderr
+
+
+def test_a_policy_trained_on_a_system_is_evaluated_without_its_data():
+    clone(d4rl(play()), "system.name=mountain_car", "learner.steps=500")
+    Path("data.hdf5").unlink()
+    assert as_json("eval", "runs/mountain_car-bc")["metrics"]["return"]["median"] > -150
+
+
+@pytest.mark.parametrize("actions", [True, False])
+def test_gail_reaches_the_goal_from_a_file_even_of_observations_alone(actions):
+    arrays = flat(play(count=10))
+    np.savez("a.npz", **{k: v for k, v in arrays.items() if actions or k != "actions"})
+    result = as_json(
+        "run", "--system=mountain_car", "--learner=gail", *sets("demonstrations.path=a.npz")
+    )
+    assert result["metrics"]["return"]["median"] > -140
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--learner=gail"], "needs a system to run episodes on"),
+        (["--learner=dagger", "--system=mountain_car"], "the learners bc and gail work"),
+        (["--learner=cmile"], "needs an expert that it can query"),
+        (["--learner=rl", "--system=mountain_car"], "would be ignored"),
+        (["--learner=bc", "--system=cart_pole"], "has 2 observation columns"),
+        (["--learner=bc", *sets("demonstrations.actions=[]")], "have no actions"),
+        (["--learner=bc", *sets("learner.jacobian_weight=1")], "need an expert to query"),
+        (["--learner=bc", *sets("learner.trajectories=9")], "only 2 demonstrations"),
+    ],
+)
+def test_what_data_alone_cannot_do_is_refused_with_what_would_work(arguments, message):
+    assert (
+        message
+        in myna("run", *arguments, *sets(f"demonstrations.path={d4rl(play())}"), status=2).stderr
+    )
