@@ -103,6 +103,8 @@ def _dist_impl(ctx):
         copy(file, "bin")
     for file in ctx.files.libraries:
         copy(file, "lib")
+    for file in ctx.files.assets:
+        copy(file, "share/myna")
     for file in ctx.files.plugins:
         copy(file, "lib/myna/plugins/" + file.owner.package.split("/")[1])
     return [DefaultInfo(files = depset(outputs), runfiles = ctx.runfiles(outputs))]
@@ -111,6 +113,7 @@ myna_dist = rule(
     implementation = _dist_impl,
     doc = "Lays the program, libraries and plugins out as an install.",
     attrs = {
+        "assets": attr.label_list(allow_files = True),
         "libraries": attr.label_list(),
         "plugins": attr.label_list(),
         "programs": attr.label_list(),

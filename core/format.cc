@@ -21,6 +21,15 @@ Series Series::Lazy(std::string name, int64_t rows, int width,
   return {.name = std::move(name), .rows = rows, .width = width, .read = read};
 }
 
+Series Series::Unreadable(std::string name, int64_t rows, std::string_view complaint) {
+  const std::string message = std::format("column {} {}. Choose other columns.", name, complaint);
+  return {.name = std::move(name),
+          .rows = rows,
+          .read = [message](int64_t /*first*/, MatrixSpan /*into*/) {
+            throw UnreadableError(message);
+          }};
+}
+
 Series Series::Slice(int64_t first, int64_t count) const {
   return {
       .name = name,

@@ -13,6 +13,12 @@
 
 namespace myna {
 
+/// What Series::Unreadable throws.
+class UnreadableError : public std::runtime_error {
+ public:
+  using std::runtime_error::runtime_error;
+};
+
 /// An array in a file: a column of a table, or several that share a name. Nothing need be read
 /// until it is asked for, so images and columns that nobody chose cost nothing.
 struct Series {
@@ -30,6 +36,9 @@ struct Series {
   /// Returns a series that calls `load` once, to fill all its rows.
   static Series Lazy(std::string name, int64_t rows, int width,
                      std::function<void(MatrixSpan)> load);
+  /// Returns one that cannot be read, so that it is refused if it is chosen and does not go
+  /// missing.
+  static Series Unreadable(std::string name, int64_t rows, std::string_view complaint);
   /// Returns some of its rows.
   Series Slice(int64_t first, int64_t count) const;
 };

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <charconv>
+#include <cstring>
 #include <string>
 
 namespace myna {
@@ -11,6 +12,10 @@ std::string_view Trim(std::string_view text, std::string_view blanks) {
   return first == std::string_view::npos
              ? ""
              : text.substr(first, text.find_last_not_of(blanks) - first + 1);
+}
+
+bool NaturallyBefore(const std::string& a, const std::string& b) {
+  return strverscmp(a.c_str(), b.c_str()) < 0;
 }
 
 std::optional<double> ParseNumber(std::string_view text, char mark) {

@@ -7,6 +7,7 @@
 #include "apps/data/edits.h"
 #include "apps/data/mends.h"
 #include "apps/data/replay.h"
+#include "apps/data/roles.h"
 
 namespace myna {
 namespace {
@@ -48,7 +49,7 @@ std::optional<Mend> BestMend(const Dataset& data, const Replayed& replayed, cons
                              const std::vector<Mend>& mends) {
   constexpr double kSlight = 1e-4;
   constexpr size_t kStretches = 40;
-  constexpr int kReach = 4;
+  constexpr int kReach = 6;
   const double whole = Misfit(replayed);
   if (whole < kSlight) return std::nullopt;
   std::vector<std::pair<size_t, int>> misses;
@@ -57,11 +58,7 @@ std::optional<Mend> BestMend(const Dataset& data, const Replayed& replayed, cons
       if (replayed[e][t].miss >= whole / 2) misses.emplace_back(e, t);
     }
   }
-  Dataset sample{.episodes = {},
-                 .observation_names = data.observation_names,
-                 .action_names = data.action_names,
-                 .action_space = {},
-                 .notes = {}};
+  Dataset sample = EmptyLike(data);
   for (size_t k = 0; k < misses.size(); k += 1 + (misses.size() / kStretches)) {
     const auto [e, t] = misses[k];
     const int first = std::max(t - kReach, 0);
@@ -80,6 +77,31 @@ std::optional<Mend> BestMend(const Dataset& data, const Replayed& replayed, cons
     }
   }
   return best;
+}
+
+// Files from two recorders may have been joined, and no one shift mends both.
+void CheckPartialShift(const Dataset& data, const Replayed& replayed, const Replay& replay,
+                       std::vector<Finding>& findings) {
+  std::vector<std::string> shifted;
+  for (size_t e = 0; e < replayed.size() && !data.action_names.empty(); ++e) {
+    if (std::ranges::count_if(replayed[e],
+                              [](const Replay::Step& step) { return step.miss > kGross; }) < 2)
+      continue;
+    for (const int rows : {1, -1}) {
+      Dataset alone = EmptyLike(data);
+      alone.episodes = {data.episodes[e]};
+      const double before = Misfit(replay.Run(alone));
+      Shift(alone, rows);
+      if (!(Misfit(replay.Run(alone)) < kMended * kMended * before)) continue;
+      shifted.push_back(std::to_string(e));
+      break;
+    }
+  }
+  if (shifted.empty()) return;
+  findings.push_back({std::format("The actions are shifted by a row in {} of the {} episodes: {}. "
+                                  "Mend those apart, with `myna data convert --shift`.",
+                                  shifted.size(), replayed.size(), ListOf(shifted)),
+                      true});
 }
 
 // What follows a termination is not the system's to get right.
@@ -208,19 +230,21 @@ DataCheck CheckData(const Dataset& data, const DataOptions& options, const Syste
 
   // One fault can hide another, so each is mended before the next is looked for.
   std::optional<Dataset> mended;
-  for (int found = 0; found < 3; ++found) {
+  std::vector<Mend> mends = Mends(data, options, system.spaces().action);
+  while (true) {
     const Dataset& present = mended ? *mended : data;
-    const std::optional<Mend> mend =
-        BestMend(present, steps, *replay, Mends(present, options, system.spaces().action));
+    const std::optional<Mend> mend = BestMend(present, steps, *replay, mends);
     if (!mend) break;
     Dataset edited = present;
     mend->apply(edited);
     Replayed after = replay->Run(edited);
     if (!(Misfit(after) < kMended * Misfit(steps))) break;
     check.findings.push_back({mend->explain(edited), true});
+    std::erase_if(mends, [&](const Mend& other) { return other.option == mend->option; });
     mended = std::move(edited);
     steps = std::move(after);
   }
+  CheckPartialShift(mended ? *mended : data, steps, *replay, check.findings);
   CheckDynamics(steps, system, check.findings);
   CheckEnds(mended ? nullptr : &data, steps, check.findings);
   return check;

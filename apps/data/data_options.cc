@@ -62,7 +62,7 @@ void DataOptions::Declare(Schema& schema) {
   schema.Add("shift", shift, "Pair each observation with the action this many rows later.")
       .AtLeast(-1000)
       .AtMost(1000);
-  schema.Add("trim", trim, "Drop what was recorded after the system ends an episode.");
+  schema.Add("trim", trim, "Drop what was recorded after a flag, or the system, ends an episode.");
   schema.Add("action_scale", action_scale, "Multiplies the actions.");
   schema
       .Add("choices", choices,

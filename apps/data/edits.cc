@@ -25,6 +25,14 @@ Trajectory Stretch(const Trajectory& episode, int first, int steps) {
           .ending = first + steps == episode.steps() ? episode.ending : Ending::kRunning};
 }
 
+Dataset EmptyLike(const Dataset& data) {
+  return {.episodes = {},
+          .observation_names = data.observation_names,
+          .action_names = data.action_names,
+          .action_space = data.action_space,
+          .notes = {}};
+}
+
 void Shift(Dataset& data, int rows) {
   if (rows == 0) return;
   std::erase_if(data.episodes,

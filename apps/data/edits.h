@@ -12,6 +12,9 @@ namespace myna {
 /// that.
 Trajectory Stretch(const Trajectory& episode, int first, int steps);
 
+/// Returns a dataset with the same columns, and no episodes.
+Dataset EmptyLike(const Dataset& data);
+
 /// Pairs each observation with the action and reward `rows` later. Those left with no partner go,
 /// and so does an episode that has no step left.
 void Shift(Dataset& data, int rows);

@@ -58,11 +58,7 @@ void TrimOverruns(Dataset& data, const System& system) {
 }
 
 void AssumeEndings(Dataset& data, const System& system) {
-  Dataset lasts{.episodes = {},
-                .observation_names = data.observation_names,
-                .action_names = data.action_names,
-                .action_space = {},
-                .notes = {}};
+  Dataset lasts = EmptyLike(data);
   std::vector<Trajectory*> unknown;
   for (Trajectory& episode : data.episodes) {
     if (episode.ending != Ending::kRunning) continue;

@@ -4,12 +4,12 @@
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
 #include <boost/scope/defer.hpp>
-#include <cstring>
 #include <format>
 #include <fstream>
 #include <system_error>
 
 #include "core/files.h"
+#include "core/number_text.h"
 
 namespace myna {
 namespace {
@@ -25,15 +25,13 @@ bool IsDocumentation(const fs::path& file) {
          boost::istarts_with(file.filename().string(), "licen");
 }
 
-// Without hidden ones, and with run_2 before run_10.
+// Without hidden ones.
 std::vector<fs::path> FilesIn(const fs::path& folder) {
   std::vector<fs::path> files;
   for (const fs::path& file : fs::directory_iterator(folder)) {
     if (!file.filename().string().starts_with('.')) files.push_back(file);
   }
-  std::ranges::sort(files, [](const fs::path& a, const fs::path& b) {
-    return strverscmp(a.c_str(), b.c_str()) < 0;
-  });
+  std::ranges::sort(files, NaturallyBefore);
   return files;
 }
 

@@ -37,6 +37,8 @@ class Loader {
         ReadFile(sources[k], apart[k]);
       } catch (const InputError&) {
         throw;
+      } catch (const UnreadableError& error) {
+        throw InputError(std::format("{}: {}", sources[k].path.string(), error.what()));
       } catch (const std::exception& error) {
         throw sources[k].Error(
             std::format("{}is damaged or cut off: {}",
@@ -89,7 +91,7 @@ class Loader {
     }
     source.RequireWithinLimit(bytes_);
     RequireMemory(2 * bytes_, source.path.string());
-    for (const SheetReader& reader : readers) reader.Read(options_.episode_length, data_.episodes);
+    for (const SheetReader& reader : readers) reader.Read(options_, data_.episodes);
   }
 
   // The first sheet's columns are everyone's. Others may have them in another order.
@@ -204,8 +206,6 @@ Dataset LoadDataset(const DataOptions& options, const Registry& registry, const 
   if (!has_actions && (options.shift != 0 || options.action_scale != 1))
     throw InputError(std::format(
         "{} has no actions to shift or scale. Name them with demonstrations.actions.", name));
-  if (system == nullptr && options.trim)
-    throw InputError("demonstrations.trim needs a system, to say where episodes end.");
   if (system != nullptr) RequireSizes(data, *system, options);
   ScaleActions(data, options.action_scale);
 

@@ -38,7 +38,7 @@ std::vector<Mend> Mends(const Dataset& data, const DataOptions& options, const S
   const auto reorder = [&](std::vector<std::string> Dataset::* names, auto edit, const char* key) {
     for (const std::vector<int>& order : OtherOrders(static_cast<int>((data.*names).size()))) {
       mends.push_back(
-          {[=](Dataset& edited) { edit(edited, order); },
+          {key, [=](Dataset& edited) { edit(edited, order); },
            [=](const Dataset& edited) {
              return std::format(
                  "The {0} are in another order than the system's. Set demonstrations.{0} = {1}.",
@@ -50,20 +50,20 @@ std::vector<Mend> Mends(const Dataset& data, const DataOptions& options, const S
   if (data.action_names.empty()) return mends;
   reorder(&Dataset::action_names, ReorderActions, "actions");
 
-  for (const int rows : {1, -1, 2, -2}) {
-    mends.push_back({[=](Dataset& edited) { Shift(edited, rows); },
+  for (const int rows : {1, -1, 2, -2, 3, -3}) {
+    mends.push_back({"shift", [=](Dataset& edited) { Shift(edited, rows); },
                      [=, shift = options.shift + rows](const Dataset&) {
                        return std::format(
                            "The actions are shifted by {}: each observation fits the action {} its "
                            "own row. Set demonstrations.shift = {}.",
-                           std::abs(rows) == 1 ? "a row" : "two rows",
+                           std::abs(rows) == 1 ? "a row" : std::format("{} rows", std::abs(rows)),
                            rows > 0 ? "after" : "before", shift);
                      }});
   }
   const double limit = actions.high[0];
   for (const double factor : {-1.0, limit, 1 / limit}) {
     if (actions.discrete || !std::isnormal(factor) || factor == 1) continue;
-    mends.push_back({[=](Dataset& edited) { ScaleActions(edited, factor); },
+    mends.push_back({"action_scale", [=](Dataset& edited) { ScaleActions(edited, factor); },
                      [=, scale = options.action_scale * factor](const Dataset&) {
                        return std::format(
                            "The actions are on another scale: they fit when multiplied by {}. Set "

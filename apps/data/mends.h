@@ -12,6 +12,7 @@ namespace myna {
 
 /// A fault that data may have, by the edit that would undo it.
 struct Mend {
+  std::string option;
   std::function<void(Dataset&)> apply;
   /// Says what was wrong and which option mends it, given the data after the edit.
   std::function<std::string(const Dataset&)> explain;

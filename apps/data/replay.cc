@@ -24,6 +24,25 @@ std::pair<Eigen::ArrayXd, Eigen::ArrayXd> Scales(const Dataset& data) {
   return {change / std::max(count, 1.0), largest};
 }
 
+// Returns the last decimal place of each column, if it was rounded to between one and six; and
+// otherwise 0.
+Eigen::ArrayXd Quanta(const Dataset& data, Table<> Trajectory::* part) {
+  Eigen::ArrayXd quanta = Eigen::ArrayXd::Zero((data.episodes[0].*part).columns());
+  for (Eigen::Index j = 0; j < quanta.size(); ++j) {
+    for (int places = 0; places <= 6; ++places) {
+      const double quantum = std::pow(10.0, -places);
+      const auto on_grid = [&](const Trajectory& episode) {
+        const auto x = (episode.*part).view().col(j).array() / quantum;
+        return ((x - x.round()).abs() <= (2e-7 * x.abs()).min(0.01)).all();
+      };
+      if (!std::ranges::all_of(data.episodes, on_grid)) continue;
+      quanta[j] = places > 0 ? quantum : 0;
+      break;
+    }
+  }
+  return quanta;
+}
+
 }  // namespace
 
 std::optional<Replay> Replay::For(const System& system, const Dataset& data) {
@@ -50,8 +69,20 @@ Replay::Replay(const System& system, const SettableState& settable, const Datase
   Table<> observations(0, first.cols());
   for (int i = 0; i < kSamples; ++i) observations.Append(episode.observations[i % episode.steps()]);
   const Table<> still(kSamples, system.spaces().action.size());
-  noise_ = Table<>((Take(observations.view(), still.view(), Random(0, "noise"))->observations() -
-                    Take(observations.view(), still.view(), Random::Silent())->observations())
+  // Rounding is noise too: in what a step starts from, and again in where it is seen to end.
+  Random random(0, "rounding");
+  const auto blurred = [&](Table<> rows, const Eigen::ArrayXd& quanta) {
+    for (int i = 0; i < rows.rows(); ++i) {
+      for (int j = 0; j < quanta.size(); ++j) rows[i][j] += quanta[j] * random.Uniform(-0.5, 0.5);
+    }
+    return rows;
+  };
+  const Eigen::ArrayXd quanta = Quanta(data, &Trajectory::observations);
+  const auto noisy =
+      Take(blurred(observations, quanta).view(),
+           blurred(still, Quanta(data, &Trajectory::actions)).view(), Random(0, "noise"));
+  const auto exact = Take(observations.view(), still.view(), Random::Silent());
+  noise_ = Table<>((blurred(Table<>(noisy->observations()), quanta).view() - exact->observations())
                        .colwise()
                        .norm() /
                    std::sqrt(kSamples));
@@ -80,7 +111,7 @@ std::unique_ptr<Batch> Replay::Take(MatrixView observations, MatrixView actions,
 
 std::vector<std::vector<Replay::Step>> Replay::Run(const Dataset& data) const {
   const auto [change, largest] = Scales(data);
-  const Eigen::ArrayXd tolerance = (1e-3 * change) + (1e-5 * largest) + (6 * noise_[0].array());
+  const Eigen::ArrayXd tolerance = (1e-3 * change) + (1e-5 * largest) + (5.5 * noise_[0].array());
   const Eigen::ArrayXd unit = change.max(tolerance) + 1e-300;
   const bool guess = data.action_names.empty();
 

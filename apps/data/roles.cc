@@ -97,8 +97,10 @@ class Catalog {
       if (pick) used.emplace(pick->series, pick->column);
     }
     std::vector<Pick> picks = picks_;
-    std::erase_if(picks,
-                  [&](const Pick& pick) { return used.contains({pick.series, pick.column}); });
+    std::erase_if(picks, [&](const Pick& pick) {
+      return used.contains({pick.series, pick.column}) || pick.name == "index" ||
+             pick.name == "Unnamed: 0";  // Of pandas.
+    });
     return picks;
   }
 
@@ -211,7 +213,8 @@ Roles AssignRoles(const Sheet& sheet, const DataOptions& options, const RoleHint
 
   static const std::regex kObservations(R"((obs|observations?)([-_./\[ ].*|\d+)?)",
                                         std::regex::icase);
-  static const std::regex kActions(R"((acts?|actions?)([-_./\[ ].*|\d+)?)", std::regex::icase);
+  static const std::regex kActions(R"((?!.*log_?p)(acts?|actions?)([-_./\[ ].*|\d+)?)",
+                                   std::regex::icase);
   roles.observations =
       own.Many(options.observations, "observations", hints.document.observations, kObservations);
   roles.actions =

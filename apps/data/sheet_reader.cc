@@ -1,6 +1,7 @@
 #include "apps/data/sheet_reader.h"
 
 #include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
 #include <format>
 #include <limits>
@@ -166,6 +167,12 @@ std::vector<double> SheetReader::EpisodeIds() const {
   for (int64_t r = 0; r < std::ssize(ids); ++r) {
     if (const auto& text = sheet_.series[roles_.episode->series].text; text && !text(r).empty())
       ids[r] = numbers.try_emplace(text(r), numbers.size()).first->second;
+    if (const auto& text = sheet_.series[roles_.episode->series].text;
+        text && r + 1 == rows_ &&
+        (boost::istarts_with(text(r), "total") || boost::iequals(text(r), "sum") ||
+         boost::iequals(text(r), "average") || boost::iequals(text(r), "mean")))
+      throw Error(*roles_.episode, r,
+                  std::format("is \"{}\", so the row looks like a summary. Remove it", text(r)));
     if (std::isnan(ids[r])) RequireNumber(*roles_.episode, r, ids[r]);
     if ((r == 0 || ids[r] != ids[r - 1]) && !seen.insert(ids[r]).second)
       throw Error(
@@ -189,13 +196,12 @@ std::vector<bool> SheetReader::Jumps() const {
   return jumps;
 }
 
-// The first of these that the sheet has decides: its being one episode, ids, starts, ends, stops.
+// The first of these that the sheet has decides: its being one episode, ids, starts, ends.
 std::vector<SheetReader::Span> SheetReader::Cut(const std::vector<bool>& blank,
-                                                const std::vector<bool>& stops,
+                                                const std::vector<bool>& ends,
                                                 std::optional<int> episode_length) const {
   const std::vector<double> ids = EpisodeIds();
   const std::vector<bool> starts = Flags(roles_.starts, blank);
-  const std::vector<bool> ends = roles_.ends ? Flags(roles_.ends, blank) : stops;
   const bool by_ends = sheet_.episode.empty() && !roles_.episode && !roles_.starts;
   const bool by_jumps = by_ends && !roles_.ends && !roles_.truncated &&
                         !roles_.next_observations.empty() && std::ranges::count(blank, true) == 0;
@@ -215,16 +221,38 @@ std::vector<SheetReader::Span> SheetReader::Cut(const std::vector<bool>& blank,
   return spans;
 }
 
-void SheetReader::Read(std::optional<int> episode_length, std::vector<Trajectory>& episodes) const {
+void SheetReader::Read(const DataOptions& options, std::vector<Trajectory>& episodes) const {
   for (const Pick& pick : Used()) {  // The first call loads, and is not thread-safe.
     const Series& series = sheet_.series[pick.series];
     series.read(0, Table<>(0, series.width).span());
   }
   const std::vector<bool> blank = BlankRows();
   const std::vector<bool> terminated = Flags(roles_.terminated, blank);
-  std::vector<bool> stops = Flags(roles_.truncated, blank);
-  for (int64_t r = 0; r < rows_; ++r) stops[r] = stops[r] || terminated[r];
-  const std::vector<Span> spans = Cut(blank, stops, episode_length);
+  const std::vector<bool> truncated = Flags(roles_.truncated, blank);
+  const std::vector<bool> done = Flags(roles_.ends, blank);
+  // d3rlpy may flag a termination a row early, and LeRobot `done` too.
+  const bool early_terminations = roles_.ends && roles_.ends->name == "episode_terminals";
+  std::vector<bool> ends(rows_);
+  for (int64_t r = 0; r < rows_; ++r)
+    ends[r] =
+        truncated[r] || (done[r] && !roles_.episode) || (terminated[r] && !early_terminations);
+  std::vector<Span> spans = Cut(blank, ends, options.episode_length);
+  for (Span& span : spans) {
+    const int64_t last = span.end - (span.final_row ? 2 : 1);
+    const int64_t end =
+        std::find(ends.begin() + span.first, ends.begin() + last, true) - ends.begin();
+    if (end == last) continue;
+    if (!options.trim) {
+      throw Error(
+          *(truncated[end]    ? roles_.truncated
+            : terminated[end] ? roles_.terminated
+                              : roles_.ends),
+          end,
+          "ends the episode, but more of its rows follow. Set demonstrations.trim = true to drop "
+          "them, or demonstrations.terminated = [] and truncated = [] to keep them");
+    }
+    span = {.first = span.first, .end = end + 2, .final_row = true};
+  }
 
   const size_t before = episodes.size();
   episodes.resize(before + spans.size());
@@ -246,9 +274,12 @@ void SheetReader::Read(std::optional<int> episode_length, std::vector<Trajectory
     }
     if (episode.observations.rows() > seen)
       CopyNumbers(roles_.next_observations, last, episode.observations.span().bottomRows(1));
-    episode.ending = terminated[last]                   ? Ending::kTerminated
-                     : stops[last] || roles_.terminated ? Ending::kTruncated
-                                                        : Ending::kRunning;
+    // Where time-outs have a flag of their own, any other end is a termination.
+    const bool stopped = terminated[last] ||
+                         (done[last] && roles_.truncated && !roles_.terminated && !truncated[last]);
+    episode.ending = stopped                                ? Ending::kTerminated
+                     : truncated[last] || roles_.terminated ? Ending::kTruncated
+                                                            : Ending::kRunning;
   };
 
   // The first fault in the file is the one to report, whichever thread meets it.

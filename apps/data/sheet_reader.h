@@ -22,7 +22,7 @@ class SheetReader {
   bool marked() const;
   /// Appends the episodes.
   /// @throws InputError, naming the row and column, for a cell that is missing or is not a number.
-  void Read(std::optional<int> episode_length, std::vector<Trajectory>& episodes) const;
+  void Read(const DataOptions& options, std::vector<Trajectory>& episodes) const;
 
  private:
   /// Rows `first` to `end`, of which the last may hold only a final observation.
@@ -42,7 +42,7 @@ class SheetReader {
   std::vector<bool> Flags(const std::optional<Pick>& pick, const std::vector<bool>& blank) const;
   std::vector<bool> BlankRows() const;
   std::vector<bool> Jumps() const;
-  std::vector<Span> Cut(const std::vector<bool>& blank, const std::vector<bool>& stops,
+  std::vector<Span> Cut(const std::vector<bool>& blank, const std::vector<bool>& ends,
                         std::optional<int> episode_length) const;
 
   const Sheet& sheet_;

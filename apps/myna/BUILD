@@ -10,7 +10,9 @@ cc_binary(
     visibility = ["//:__pkg__"],
     deps = [
         "//apps/data",
+        "//apps/report",
         "//apps/runner",
+        "//apps/study",
         "//core",
         "//third_party:program_options",
     ],

@@ -25,6 +25,7 @@ struct CommandLine::Data {
   std::map<std::string, std::string> keys;  // By flag, the start of its assignment.
 
   Config changes;
+  std::vector<std::string> folders;
   std::optional<Registry> registry;
 
   InputError Misuse(std::string_view complaint) const {
@@ -85,6 +86,23 @@ void CommandLine::Value(const std::string& name, const std::string& what,
       name.c_str(), po::value<std::string>()->value_name(what)->notifier(store), help.c_str());
 }
 
+void CommandLine::Count(const std::string& name, std::optional<int>& value,
+                        const std::string& help) {
+  const auto store = [name, &value](const std::string& given) {
+    Schema schema;
+    schema.Add(name, value, "").AtLeast(1);
+    schema.Read(ParseAssignment(name + "=" + given, "--" + name), "");
+  };
+  data_->flags.add_options()(
+      name.c_str(), po::value<std::string>()->value_name("N")->notifier(store), help.c_str());
+}
+
+void CommandLine::Repeated(const std::string& name, const std::string& what,
+                           std::vector<std::string>& values, const std::string& help) {
+  data_->flags.add_options()(name.c_str(), po::value(&values)->value_name(what),
+                             (help + " Repeatable.").c_str());
+}
+
 void CommandLine::Setting(const std::string& name, const std::string& what, const std::string& key,
                           const std::string& help) {
   data_->keys[name] = key.empty() ? "" : key + "=";
@@ -103,12 +121,11 @@ void CommandLine::Settings() {
 
 void CommandLine::Parse() {
   Data& data = *data_;
-  std::vector<std::string> folders;
-  std::optional<std::string> threads;
-  Value("threads", "N", threads,
+  std::optional<int> threads;
+  Count("threads", threads,
         "Use at most N threads. By default, every core. Results do not depend on it.");
-  data.flags.add_options()("plugin-path", po::value(&folders)->value_name("DIR"),
-                           "Also load plugins from DIR. Repeatable.")("help,h", "Show this help.");
+  Repeated("plugin-path", "DIR", data.folders, "Also load plugins from DIR.");
+  data.flags.add_options()("help,h", "Show this help.");
 
   size_t position = 0;
   try {
@@ -140,18 +157,15 @@ void CommandLine::Parse() {
   if (position < data.required.size())
     throw data.Misuse(std::format("{} is missing.", data.required[position]));
 
-  if (threads) {
-    int count = 0;
-    Schema schema;
-    schema.Add("threads", count, "").AtLeast(1);
-    schema.Read(ParseAssignment("threads=" + *threads, "--threads"), "");
-    SetThreads(count);
-  }
-  data.registry.emplace(std::vector<std::filesystem::path>(folders.begin(), folders.end()));
+  if (threads) SetThreads(*threads);
+  data.registry.emplace(
+      std::vector<std::filesystem::path>(data.folders.begin(), data.folders.end()));
 }
 
 const Config& CommandLine::changes() const { return data_->changes; }
 
 const Registry& CommandLine::registry() const { return data_->registry.value(); }
+
+const std::vector<std::string>& CommandLine::plugin_paths() const { return data_->folders; }
 
 }  // namespace myna

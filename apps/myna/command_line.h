@@ -25,6 +25,10 @@ class CommandLine {
   void Flag(const std::string& name, bool& value, const std::string& help);
   void Value(const std::string& name, const std::string& what, std::optional<std::string>& value,
              const std::string& help);
+  /// Adds a flag that takes a whole number of at least 1.
+  void Count(const std::string& name, std::optional<int>& value, const std::string& help);
+  void Repeated(const std::string& name, const std::string& what, std::vector<std::string>& values,
+                const std::string& help);
   /// Adds a flag that is short for `--set KEY=VALUE`.
   void Setting(const std::string& name, const std::string& what, const std::string& key,
                const std::string& help);
@@ -39,6 +43,7 @@ class CommandLine {
   /// What the settings say, a later one overriding an earlier.
   const Config& changes() const;
   const Registry& registry() const;
+  const std::vector<std::string>& plugin_paths() const;
 
  private:
   struct Data;

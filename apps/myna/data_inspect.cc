@@ -5,8 +5,8 @@
 #include "apps/data/roles.h"
 #include "apps/myna/commands.h"
 #include "apps/myna/data_request.h"
-#include "apps/myna/text_table.h"
 #include "apps/runner/json.h"
+#include "apps/runner/text_table.h"
 
 namespace myna {
 

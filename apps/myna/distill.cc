@@ -2,8 +2,8 @@
 #include <iostream>
 
 #include "apps/myna/commands.h"
-#include "apps/myna/text_table.h"
 #include "apps/myna/watched_run.h"
+#include "apps/runner/text_table.h"
 #include "apps/runner/trial.h"
 #include "core/policy_file.h"
 
@@ -81,8 +81,7 @@ int DistillCommand(CommandLine& line) {
         {"weights", std::to_string(Weights(*teacher.policy)), std::to_string(Weights(*student))},
         {"diverged episodes", std::to_string(before.diverged), std::to_string(after.diverged)}};
     const auto headline = [](const Json& summary) {
-      return std::format("{:#.4g}",
-                         NumberOf(summary.at(summary.contains("value") ? "value" : "median")));
+      return std::format("{:#.4g}", Headline(summary));
     };
     for (const auto& [name, summary] : before.learner.items())
       rows.push_back({name, headline(summary), headline(after.learner.at(name))});

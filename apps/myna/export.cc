@@ -1,7 +1,9 @@
 #include <format>
+#include <fstream>
 #include <iostream>
 
 #include "apps/myna/commands.h"
+#include "apps/runner/trial.h"
 #include "core/exporter.h"
 #include "core/files.h"
 #include "core/policy_file.h"
@@ -9,12 +11,12 @@
 namespace myna {
 namespace {
 
-std::vector<std::string> Names(const Config& trained_with, std::string_view key,
-                               const Space& space) {
-  const Config* columns = trained_with.Find("columns");
-  if (columns == nullptr || columns->Find(key) == nullptr) return {};
-  auto names = OptionType<std::vector<std::string>>::Read(*columns->Find(key));
-  return std::ssize(names) == space.size() ? names : std::vector<std::string>();
+// Both of Myna's exporters name it in their first bytes.
+bool IsExport(const std::filesystem::path& path) {
+  std::string head(32, '\0');
+  std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head));
+  return head.starts_with("/* A policy exported by Myna") ||
+         head.find("\x04Myna") != std::string::npos;
 }
 
 }  // namespace
@@ -29,6 +31,8 @@ int ExportCommand(CommandLine& line) {
   line.Value("out", "PATH", out, "The file to write.");
   line.Value("name", "NAME", name,
              "What the exported names start with. By default, the file's stem.");
+  bool force = false;
+  line.Flag("force", force, "Replace a file that is not an earlier export.");
   line.Parse();
   if (!format || !out)
     throw InputError(std::format("`myna export` needs --format and --out. {}",
@@ -37,16 +41,15 @@ int ExportCommand(CommandLine& line) {
   const std::filesystem::path path = absolute(std::filesystem::path(*out));
   const auto exporter = line.registry().Make<Exporter>(Config::Named(*format), {});
   const SavedPolicy saved = LoadPolicy(policy, line.registry());
-  if (is_directory(path) || path.extension() == ".safetensors" ||
-      (exists(path) && equivalent(path, PolicyFileAt(policy))))
+  if (!force && exists(path) && !IsExport(path))
     throw InputError(std::format(
-        "--out is {}, which is a folder or a saved policy. Name a file for the export.", *out));
+        "{} exists, and Myna did not export it. Choose another path, or add --force.", *out));
   const Spaces& spaces = saved.policy->spaces();
   const std::string bytes = exporter->Export(
       {.policy = *saved.policy,
        .name = name.value_or(path.stem()),
-       .observation_names = Names(saved.trained_with, "observations", spaces.observation),
-       .action_names = Names(saved.trained_with, "actions", spaces.action)});
+       .observation_names = ColumnNames(saved.trained_with, "observations", spaces.observation),
+       .action_names = ColumnNames(saved.trained_with, "actions", spaces.action)});
   create_directories(path.parent_path());
   ReplaceFile(path, bytes);
   std::cout << std::format("Wrote {}\n", *out);

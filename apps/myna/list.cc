@@ -2,8 +2,8 @@
 #include <iostream>
 
 #include "apps/myna/commands.h"
-#include "apps/myna/text_table.h"
 #include "apps/runner/json.h"
+#include "apps/runner/text_table.h"
 
 namespace myna {
 

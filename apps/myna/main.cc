@@ -27,6 +27,8 @@ constexpr std::array kCommands{
             ActCommand},
     Command{"stability", "Search for instability in a saved policy, and measure its gains.",
             StabilityCommand},
+    Command{"sweep", "Run a study: an experiment over axes, variants and seeds.", SweepCommand},
+    Command{"report", "Write one HTML page on a run or a study.", ReportCommand},
     Command{"record", "Save episodes of a policy, or of an experiment's expert.", RecordCommand},
     Command{"data inspect", "Say what a file of demonstrations holds.", InspectCommand},
     Command{"data check", "Replay demonstrations through a system, and say what is wrong.",

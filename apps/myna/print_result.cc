@@ -4,7 +4,7 @@
 #include <format>
 #include <iostream>
 
-#include "apps/myna/text_table.h"
+#include "apps/runner/text_table.h"
 
 namespace myna {
 namespace {

@@ -6,7 +6,7 @@
 #include <iostream>
 
 #include "apps/myna/commands.h"
-#include "apps/myna/print_stability.h"
+#include "apps/runner/stability_text.h"
 #include "core/files.h"
 #include "core/policy_file.h"
 #include "core/toml.h"
@@ -60,7 +60,9 @@ int StabilityCommand(CommandLine& line) {
   StabilityReport report = AnalyzeStability(policy, line.changes(), line.registry());
   ReplaceFile(file, std::string(kHeader) + ToToml(report.counterexample));
   report.findings["counterexample_file"] = file.string();
-  std::cout << (json ? Dump(report.findings, /*indented=*/true) : FormatStability(report.findings));
+  std::cout << (json ? Dump(report.findings, /*indented=*/true)
+                     : std::format("{}The worst start is in {}, for --replay.\n",
+                                   FormatStability(report.findings), file.string()));
   return 0;
 }
 

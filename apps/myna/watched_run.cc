@@ -1,12 +1,13 @@
 #include "apps/myna/watched_run.h"
 
+#include <sys/prctl.h>
 #include <cmath>
 #include <format>
 #include <iostream>
 #include <utility>
 
-#include "apps/myna/interruption.h"
 #include "apps/myna/progress.h"
+#include "apps/runner/interruption.h"
 
 namespace myna {
 namespace {
@@ -35,16 +36,21 @@ class Display final : public Observer {
 WatchedRun::WatchedRun(CommandLine& line) {
   line.Value("out", "DIR", out_, "The run folder. By default, a new one under runs/.");
   line.Flag("resume", resume_, "Carry on from the folder's checkpoint, if it has one.");
+  line.Value("study", "DIR", study_,
+             "Run as a cell of the sweep in DIR: share its trained experts, and end if the sweep "
+             "is killed.");
 }
 
 Json WatchedRun::Finish(Experiment& experiment, const std::string& name) {
+  if (study_) prctl(PR_SET_PDEATHSIG, SIGKILL);
   folder_ =
       out_ ? std::filesystem::path(*out_)
            : RunFolder::Choose("runs" / std::filesystem::path(name), experiment.config(), resume_);
   const RunFolder folder(folder_, experiment.config(), resume_);
   std::optional<Json> result = [&] {
     Display display;
-    return Run(experiment, folder, display);
+    return Run(experiment, folder, display,
+               study_ ? std::filesystem::path(*study_) / ".experts" : "");
   }();
   if (result) return *std::move(result);
   std::cerr << std::format(

@@ -11,7 +11,7 @@ namespace myna {
 /// A run from the command line: its folder, its progress, and its answer to signals.
 class WatchedRun {
  public:
-  /// Declares --out and --resume.
+  /// Declares --out, --resume and --study.
   explicit WatchedRun(CommandLine& line);
 
   /// Returns the result. Without --out, the folder is runs/NAME. A signal ends the process, after a
@@ -21,6 +21,7 @@ class WatchedRun {
 
  private:
   std::optional<std::string> out_;
+  std::optional<std::string> study_;
   bool resume_ = false;
   std::filesystem::path folder_;
 };

@@ -54,6 +54,9 @@ DemonstrationFiles::DemonstrationFiles(const Config& config, const Context& cont
   if (data_.action_space)
     spaces_ = {Space::Unbounded(static_cast<int>(data_.observation_names.size())),
                *data_.action_space};
+  for (const Trajectory& episode : data_.episodes) {
+    if (data_.rewarded) returns_.push_back(View(episode.rewards).sum());
+  }
   HoldOut(holdout, Random(seed, "held out"));
 }
 

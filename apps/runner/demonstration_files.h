@@ -23,6 +23,7 @@ class DemonstrationFiles final : public DemonstrationSource {
   const std::vector<Trajectory>& held_out() override { return held_out_; }
   Config config() const override { return config_; }
   std::vector<std::string> notes() const override { return data_.notes; }
+  std::vector<double> returns() const override { return returns_; }
   Config columns() const override;
 
  private:
@@ -32,6 +33,7 @@ class DemonstrationFiles final : public DemonstrationSource {
   Dataset data_;
   std::optional<Spaces> spaces_;
   std::vector<Trajectory> held_out_;
+  std::vector<double> returns_;
 };
 
 }  // namespace myna

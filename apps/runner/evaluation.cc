@@ -4,6 +4,7 @@
 #include <cmath>
 #include <format>
 
+#include "apps/runner/random_policy.h"
 #include "apps/runner/statistics.h"
 #include "core/demonstrations.h"
 #include "core/memory.h"
@@ -30,14 +31,6 @@ std::vector<std::string> DefaultMetrics(const Context& context) {
   return names;
 }
 
-Json Summarized(std::vector<double> scores) {
-  const Summary summary = Summarize(std::move(scores));
-  return ToJson(Figures{{"median", summary.median},
-                        {"mean", summary.mean},
-                        {"p20", summary.p20},
-                        {"p80", summary.p80}});
-}
-
 bool ScoresEpisodes(const std::unique_ptr<Metric>& metric) {
   return dynamic_cast<const EpisodeMetric*>(metric.get()) != nullptr;
 }
@@ -50,6 +43,15 @@ int CountDiverged(const std::vector<Trajectory>& trajectories) {
 }
 
 }  // namespace
+
+Json Summarized(std::vector<double> scores) {
+  if (scores.empty()) return nullptr;
+  const Summary summary = Summarize(std::move(scores));
+  return ToJson(Figures{{"median", summary.median},
+                        {"mean", summary.mean},
+                        {"p20", summary.p20},
+                        {"p80", summary.p80}});
+}
 
 std::string NameOf(const Component& component) {
   return OptionType<std::string>::Read(*component.config().Find("name"));
@@ -142,17 +144,32 @@ Scores Evaluation::ScoreLoops(const Policy& policy, const Certificate* certifica
 }
 
 Scores Evaluation::Score(const Policy& policy, const Certificate* certificate) const {
-  if (context_.system == nullptr) return ScoreLoops(policy, certificate);
+  Scores loops = ScoreLoops(policy, certificate);
+  if (context_.system == nullptr) return loops;
+  Scores scores = ScoreEpisodes(policy, episodes());
+  scores.learner.update(loops.learner);
+  scores.expert.update(loops.expert);
+  return scores;
+}
+
+Json Evaluation::ScoreChance() const {
+  constexpr int kEpisodes = 32;
+  Episodes few = episodes();
+  few.count = std::min(few.count, kEpisodes);
+  return ScoreEpisodes(RandomPolicy(*context_.spaces), few).learner;
+}
+
+Scores Evaluation::ScoreEpisodes(const Policy& policy, const Episodes& episodes) const {
   const System& system = *context_.system;
   const Expert* expert = context_.expert;
-  Scores scores{.episodes = options_.episodes};
+  Scores scores{.episodes = episodes.count};
   std::vector<std::vector<double>> of_learner(metrics_.size());
   std::vector<std::vector<double>> of_expert(metrics_.size());
   const Driver driver{.policy = &policy,
                       .expert = std::ranges::any_of(metrics_, NeedsLabels) ? expert : nullptr,
                       .sample = options_.sample};
 
-  for (const Episodes& block : Blocks(system, episodes())) {
+  for (const Episodes& block : Blocks(system, episodes)) {
     const auto rollouts = Rollout(system, driver, block);
     const auto references =
         expert != nullptr ? Rollout(system, {.expert = expert}, block) : std::vector<Trajectory>();
@@ -171,14 +188,11 @@ Scores Evaluation::Score(const Policy& policy, const Certificate* certificate) c
     }
   }
 
-  const Scores loops = ScoreLoops(policy, certificate);
   for (size_t m = 0; m < metrics_.size(); ++m) {
     const std::string name = NameOf(*metrics_[m]);
-    const bool summed = ScoresEpisodes(metrics_[m]);
-    if (m < asked_)
-      scores.learner[name] = summed ? Summarized(std::move(of_learner[m])) : loops.learner.at(name);
-    if (expert != nullptr && !metrics_[m]->compares())
-      scores.expert[name] = summed ? Summarized(std::move(of_expert[m])) : loops.expert.at(name);
+    if (m < asked_ && ScoresEpisodes(metrics_[m]))
+      scores.learner[name] = Summarized(std::move(of_learner[m]));
+    if (!of_expert[m].empty()) scores.expert[name] = Summarized(std::move(of_expert[m]));
   }
   return scores;
 }

@@ -48,9 +48,12 @@ class Evaluation {
   Scores Score(const Policy& policy, const Certificate* certificate) const;
   /// The same for the loop metrics alone, which spares the rollouts.
   Scores ScoreLoops(const Policy& policy, const Certificate* certificate) const;
+  /// Returns the episode metrics of actions drawn at random, on a few of the test episodes.
+  Json ScoreChance() const;
   Episodes episodes() const;
 
  private:
+  Scores ScoreEpisodes(const Policy& policy, const Episodes& episodes) const;
   std::unique_ptr<Metric> MakeMetric(const Config& config) const;
   /// Adds those of the named metrics that fit, and are not there yet.
   void AddFitting(const std::vector<std::string>& names);
@@ -61,6 +64,9 @@ class Evaluation {
   std::vector<std::unique_ptr<Metric>> metrics_;
   size_t asked_;  // The metrics after these score only the expert.
 };
+
+/// Returns the median, mean, p20 and p80; or null if there are no scores.
+Json Summarized(std::vector<double> scores);
 
 /// Returns a component's name.
 std::string NameOf(const Component& component);

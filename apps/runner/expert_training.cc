@@ -2,6 +2,8 @@
 
 #include <format>
 
+#include "apps/runner/file_lock.h"
+#include "apps/runner/fingerprint.h"
 #include "core/preparation.h"
 #include "core/safetensors.h"
 
@@ -9,6 +11,10 @@ namespace myna {
 namespace {
 
 constexpr FileFormat kFormat{.name = "myna-expert", .version = 1};
+
+Config Identity(const Task& task) {
+  return Config::Entries{{"system", task.system()->config()}, {"expert", task.expert()->config()}};
+}
 
 }  // namespace
 
@@ -21,8 +27,7 @@ bool TrainExpert(const Task& task, const std::filesystem::path& file, Observer& 
   if (!NeedsTraining(task)) return true;
   Expert& expert = *task.expert();
   auto& work = dynamic_cast<Preparation&>(expert);
-  const Config identity =
-      Config::Entries{{"system", task.system()->config()}, {"expert", expert.config()}};
+  const Config identity = Identity(task);
   int64_t rounds = 0;
   if (exists(file)) {
     const TensorFile saved = ReadTensorFile(file, kFormat);
@@ -48,6 +53,13 @@ bool TrainExpert(const Task& task, const std::filesystem::path& file, Observer& 
     });
   }
   return go_on;
+}
+
+bool ShareExpert(const Task& task, const std::filesystem::path& folder, Observer& observer) {
+  if (!NeedsTraining(task)) return true;
+  const std::string name = Fingerprint(Identity(task));
+  const FileLock lock = FileLock::Wait(folder / ("." + name + ".lock"));
+  return TrainExpert(task, folder / (name + ".safetensors"), observer);
 }
 
 }  // namespace myna

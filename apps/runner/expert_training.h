@@ -15,4 +15,8 @@ bool NeedsTraining(const Task& task);
 /// @throws InputError if the file is damaged, or is another expert's.
 bool TrainExpert(const Task& task, const std::filesystem::path& file, Observer& observer);
 
+/// The same, in a file of `folder` that is named by the system and the expert. If another process
+/// is training that expert, this waits for it.
+bool ShareExpert(const Task& task, const std::filesystem::path& folder, Observer& observer);
+
 }  // namespace myna

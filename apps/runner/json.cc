@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "core/files.h"
+
 namespace myna {
 
 Json Number(double value) {
@@ -38,6 +40,10 @@ Json ToJson(const Figures& figures) {
   Json json = Json::object();
   for (const auto& [name, value] : figures) json[name] = Number(value);
   return json;
+}
+
+Json ReadJson(const std::filesystem::path& file) {
+  return Json::parse(ReadFile(file, size_t{1} << 30));
 }
 
 std::string Dump(const Json& json, bool indented) {

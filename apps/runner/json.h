@@ -19,6 +19,9 @@ double NumberOf(const Json& json);
 Json ToJson(const Config& config);
 Json ToJson(const Figures& figures);
 
+/// @throws InputError if the file cannot be read, and Json::exception if it is not JSON.
+Json ReadJson(const std::filesystem::path& file);
+
 /// Writes JSON on one line, or indented, and ends it with a newline.
 std::string Dump(const Json& json, bool indented);
 

@@ -1,5 +1,6 @@
 #include "apps/runner/result.h"
 
+#include <cmath>
 #include <format>
 #include <utility>
 
@@ -26,6 +27,30 @@ Json Result(const Scores& scores, Json cost, std::vector<std::string> warnings) 
   json["cost"] = std::move(cost);
   json["warnings"] = warnings;
   return json;
+}
+
+double Headline(const Json& summary, const std::string& statistic) {
+  return summary.is_object() ? NumberOf(summary.value("value", summary.value(statistic, Json())))
+                             : std::nan("");
+}
+
+std::string ChiefMetric(const Json& result) {
+  const Json& metrics = result.at("metrics");
+  return metrics.contains("return") || metrics.empty() ? "return" : metrics.begin().key();
+}
+
+double NormalizedScore(const Json& result) {
+  const std::string name = ChiefMetric(result);
+  const auto of = [&](const char* whose) {
+    return Headline(result.value(whose, Json::object()).value(name, Json()),
+                    name == "return" ? "mean" : "median");
+  };
+  double expert = of("expert_metrics");
+  if (std::isnan(expert)) expert = of("demonstration_metrics");
+  // The expert is not measured by a metric that compares with it, on which it scores 0.
+  if (std::isnan(expert) && result.contains("expert_metrics")) expert = 0;
+  const double span = expert - of("random_metrics");
+  return std::isnormal(span) ? (of("metrics") - of("random_metrics")) / span : std::nan("");
 }
 
 }  // namespace myna

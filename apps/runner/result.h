@@ -14,4 +14,14 @@ Json ToJson(const Cost& cost, double seconds, double training_seconds);
 /// Returns the contents of result.json. Diverged test episodes add to the warnings.
 Json Result(const Scores& scores, Json cost, std::vector<std::string> warnings);
 
+/// Returns a metric's `value`, or else this statistic over the episodes; NaN if it has neither.
+double Headline(const Json& summary, const std::string& statistic = "median");
+
+/// Returns the name of the metric that a result is chiefly judged by: `return`, or else its first.
+std::string ChiefMetric(const Json& result);
+
+/// Returns that metric on a scale from 0 for a random policy to 1 for the expert, by the mean of a
+/// return and the median of an error; or NaN if either end is missing or infinite.
+double NormalizedScore(const Json& result);
+
 }  // namespace myna

@@ -8,6 +8,7 @@
 
 #include "apps/runner/expert_training.h"
 #include "apps/runner/stopwatch.h"
+#include "apps/runner/version.h"
 #include "core/files.h"
 #include "core/policy_file.h"
 
@@ -63,6 +64,14 @@ class Runner {
                task_.expert());
     Json result = Result(Score(), CostSoFar(), warnings);
     if (!learner_.findings().empty()) result["learner"] = ToJson(learner_.findings());
+    if (const Json shown = task_.demonstrations() != nullptr
+                               ? Summarized(task_.demonstrations()->returns())
+                               : Json();
+        !shown.is_null())
+      result["demonstration_metrics"]["return"] = shown;
+    if (task_.system() != nullptr) result["random_metrics"] = task_.evaluation().ScoreChance();
+    result["score"] = Number(NormalizedScore(result));
+    result["version"] = kVersion;
     result["config_crc32"] = folder_.checksum();
     ReplaceFile(folder_.result(), Dump(result, /*indented=*/true));
     return result;
@@ -108,11 +117,14 @@ class Runner {
 
 }  // namespace
 
-std::optional<Json> Run(Experiment& experiment, const RunFolder& folder, Observer& observer) {
+std::optional<Json> Run(Experiment& experiment, const RunFolder& folder, Observer& observer,
+                        const std::filesystem::path& shared_experts) {
   std::optional<Json> stored = folder.ReadResult();
   if (stored && exists(folder.policy())) return stored;
   Runner runner(experiment, folder);
-  if (!TrainExpert(experiment.task(), folder.expert(), observer)) return std::nullopt;
+  if (!(shared_experts.empty() ? TrainExpert(experiment.task(), folder.expert(), observer)
+                               : ShareExpert(experiment.task(), shared_experts, observer)))
+    return std::nullopt;
   if (const std::optional<Archive> checkpoint = folder.ReadCheckpoint())
     runner.Restore(*checkpoint);
   if (!runner.Learn(observer)) return std::nullopt;

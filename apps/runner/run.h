@@ -11,7 +11,9 @@ namespace myna {
 
 /// Trains the expert if it needs that, then learns, from the folder's checkpoint if it has one,
 /// then evaluates, and fills the folder. Returns the result, which for a finished run is the stored
-/// one; or nothing, after a checkpoint, if the observer stopped it.
-std::optional<Json> Run(Experiment& experiment, const RunFolder& folder, Observer& observer);
+/// one; or nothing, after a checkpoint, if the observer stopped it. Runs that are given one folder
+/// of `shared_experts` train each expert once between them.
+std::optional<Json> Run(Experiment& experiment, const RunFolder& folder, Observer& observer,
+                        const std::filesystem::path& shared_experts = {});
 
 }  // namespace myna

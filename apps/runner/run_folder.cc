@@ -16,9 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-constexpr const char* kConfig = "config.toml";
-constexpr const char* kLog = "log.jsonl";
-constexpr const char* kResult = "result.json";
 constexpr const char* kExpert = "expert.safetensors";
 constexpr const char* kCheckpoint = "checkpoint.safetensors";
 constexpr FileFormat kCheckpointFormat{.name = "myna-checkpoint", .version = 1};
@@ -40,12 +37,13 @@ void RequireSame(const Config& stored, const Config& config, const fs::path& fol
 
 // Returns whether the folder holds this run, and throws if it holds another.
 bool HoldsRun(const fs::path& folder, const Config& config) {
-  if (Holds(folder, kConfig)) {
-    RequireSame(ReadToml(folder / kConfig), config, folder);
+  if (Holds(folder, kConfigFileName)) {
+    RequireSame(ReadToml(folder / kConfigFileName), config, folder);
     return true;
   }
-  for (const char* name : {kLog, kResult, kCheckpoint, kExpert, kPolicyFileName}) {
-    if (Holds(folder, name)) throw Taken(folder, std::format("it has {} but no {}", name, kConfig));
+  for (const char* name : {kLogFileName, kResultFileName, kCheckpoint, kExpert, kPolicyFileName}) {
+    if (Holds(folder, name))
+      throw Taken(folder, std::format("it has {} but no {}", name, kConfigFileName));
   }
   return false;
 }
@@ -55,13 +53,15 @@ bool HoldsRun(const fs::path& folder, const Config& config) {
 RunFolder::RunFolder(fs::path path, Config config, bool resume)
     : path_(std::move(path)), config_(std::move(config)) {
   HoldsRun(path_, config_);  // Before the lock too, so as to leave no trace in another's folder.
-  lock_.emplace(path_);
+  lock_ = FileLock::Try(path_ / ".lock");
+  if (!lock_)
+    throw InputError(std::format("{} is in use by a run that is still going.", path_.string()));
   if (!HoldsRun(path_, config_)) {
-    ReplaceFile(path_ / kConfig, ToToml(config_));
+    ReplaceFile(path_ / kConfigFileName, ToToml(config_));
   } else if (!resume) {
     throw InputError(std::format(
         "{} already holds this run. Add --resume to {}, or choose another folder with --out.",
-        path_.string(), Holds(path_, kResult) ? "see its result" : "carry on with it"));
+        path_.string(), Holds(path_, kResultFileName) ? "see its result" : "carry on with it"));
   }
 }
 
@@ -89,10 +89,10 @@ fs::path RunFolder::Choose(const fs::path& stem, const Config& config, bool resu
   }
 }
 
-fs::path RunFolder::log() const { return path_ / kLog; }
+fs::path RunFolder::log() const { return path_ / kLogFileName; }
 fs::path RunFolder::policy() const { return path_ / kPolicyFileName; }
 fs::path RunFolder::expert() const { return path_ / kExpert; }
-fs::path RunFolder::result() const { return path_ / kResult; }
+fs::path RunFolder::result() const { return path_ / kResultFileName; }
 
 std::string RunFolder::checksum() const {
   Archive text;
@@ -101,7 +101,7 @@ std::string RunFolder::checksum() const {
 }
 
 std::optional<Json> RunFolder::ReadResult() const {
-  if (!Holds(path_, kResult)) return std::nullopt;
+  if (!Holds(path_, kResultFileName)) return std::nullopt;
   Json stored =
       Json::parse(ReadFile(result(), size_t{64} << 20), nullptr, /*allow_exceptions=*/false);
   if (!stored.contains("config_crc32")) {

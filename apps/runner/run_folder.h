@@ -4,12 +4,17 @@
 #include <optional>
 #include <string>
 
-#include "apps/runner/folder_lock.h"
+#include "apps/runner/file_lock.h"
 #include "apps/runner/json.h"
 #include "core/archive.h"
 #include "core/config.h"
 
 namespace myna {
+
+/// The files of a run folder, apart from the policy's.
+inline constexpr const char* kConfigFileName = "config.toml";
+inline constexpr const char* kLogFileName = "log.jsonl";
+inline constexpr const char* kResultFileName = "result.json";
 
 /// The folder of one run, held for as long as this lives.
 class RunFolder {
@@ -44,7 +49,7 @@ class RunFolder {
  private:
   std::filesystem::path path_;
   Config config_;
-  std::optional<FolderLock> lock_;
+  std::optional<FileLock> lock_;
 };
 
 }  // namespace myna

@@ -52,6 +52,14 @@ void ChangeDemonstrations(const Config& change, const Config* trained, Config& c
 
 }  // namespace
 
+std::vector<std::string> ColumnNames(const Config& trained_with, std::string_view key,
+                                     const Space& space) {
+  const Config* columns = trained_with.Find("columns");
+  if (columns == nullptr || columns->Find(key) == nullptr) return {};
+  auto names = OptionType<std::vector<std::string>>::Read(*columns->Find(key));
+  return std::ssize(names) == space.size() ? names : std::vector<std::string>();
+}
+
 Trial LoadTrial(const std::filesystem::path& path, const Config& changes,
                 const Registry& registry) {
   SavedPolicy saved = LoadPolicy(path, registry);

@@ -30,6 +30,24 @@ def test_a_shift_is_found_and_its_option_mends_it(system, shift):
     assert check("data.npz", system, f"--shift={shift}")["findings"] == []
 
 
+@pytest.mark.parametrize(("system", "decimals"), [("mountain_car", 4), ("pendulum", 2)])
+def test_rounding_is_no_fault_and_hides_no_shift(system, decimals):
+    episodes = [{**e, "obs": e["obs"].round(decimals)} for e in play(TASKS[system])]
+    assert check(stable_baselines(episodes), system)["findings"] == []
+    shifted = stable_baselines([{**e, "acts": np.roll(e["acts"], 3, axis=0)} for e in episodes])
+    [finding] = check(shifted, system, status=1)["findings"]
+    assert "shift = 3" in finding
+
+
+def test_a_shift_in_only_some_episodes_is_found():
+    episodes = play(count=4)
+    episodes[2]["acts"] = np.roll(episodes[2]["acts"], 1)
+    assert (
+        "in 1 of the 4 episodes: 2."
+        in check(stable_baselines(episodes), "mountain_car", status=1)["findings"][0]
+    )
+
+
 def test_a_run_never_trains_on_a_shifted_file_unless_told_to():
     path = stable_baselines([{**e, "acts": np.roll(e["acts"], 1)} for e in play()])
     run = [

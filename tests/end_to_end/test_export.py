@@ -84,8 +84,10 @@ def test_a_columns_name_stays_inside_its_comment():
     assert compiled("named.h").self_test() == 0
 
 
-def test_an_export_never_replaces_the_policy(policy):
-    assert "saved policy" in myna("export", policy, "--format=c", "--out", policy, status=2).stderr
+def test_an_export_replaces_only_an_earlier_export(policy):
+    assert "--force" in myna("export", policy, "--format=c", "--out", policy, status=2).stderr
+    for kind in ("c", "onnx", "c"):
+        myna("export", policy, "--format", kind, "--out=policy")
 
 
 def test_a_mixture_is_distilled_into_one_network_at_a_stated_cost():

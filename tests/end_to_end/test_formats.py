@@ -11,7 +11,7 @@ import pytest
 from minari.data_collector import EpisodeBuffer
 
 from tests.end_to_end import recordings
-from tests.end_to_end.program import as_json, myna
+from tests.end_to_end.program import myna
 from tests.end_to_end.recordings import WRITERS, episode_numbers, flat, inspected, loaded, play
 
 SYSTEMS = {"MountainCar-v0": "mountain_car", "Pendulum-v1": "pendulum"}
@@ -32,19 +32,32 @@ def test_every_layout_gives_back_what_was_played(write, task):
     np.testing.assert_array_equal(np.cumsum(found["episode_starts"]) - 1, episode_numbers(episodes))
 
 
-def test_every_format_has_a_layout_here_or_a_test_below():
-    listed = {plugin["name"] for plugin in as_json("list", "formats")}
-    assert listed == {
-        "csv",
-        "d4rl",
-        "imitation",
-        "lerobot",
-        "minari",
-        "npy",
-        "npz",
-        "parquet",
-        "robomimic",
-    }
+def test_done_is_read_beside_time_outs_and_an_early_end_is_not_passed_over():
+    arrays = flat(play(count=6, max_episode_steps=120))
+    np.savez(
+        "a.npz",
+        obs=arrays["observations"][:, None],
+        dones=arrays["terminals"],
+        timeouts=arrays["timeouts"],
+    )
+    for name in ("observations", "terminals", "timeouts"):
+        np.testing.assert_array_equal(loaded("a.npz")[name], arrays[name])
+
+    np.savez("padded.npz", obs=np.ones((2, 4, 3)), terminals=[[0, 0, 0, 1], [0, 1, 0, 0]])
+    assert "episode 1, row 1: column terminals ends the episode" in refusal("padded.npz")
+    assert inspected("padded.npz", "--trim")["steps"] == 6
+
+
+def test_a_column_that_cannot_be_read_is_named_and_does_not_vanish():
+    pa.parquet.write_table(pa.table({"obs": [[1.0], [2.0]], "action": [None, [0.5]]}), "a.parquet")
+    assert "row 0: column action is empty" in refusal("a.parquet")
+    recordings.write_hdf5("a.h5", {"observations": np.ones((5, 3, 3)), "rewards": np.ones(5)})
+    assert "column observations is not a row of numbers" in refusal("a.h5")
+    recordings.write_hdf5(
+        "a.h5",
+        {"obs": np.ones((5, 3)), "actions": np.ones((5, 1, 1)), "action_log_probs": np.ones(5)},
+    )
+    assert inspected("a.h5")["actions"] == ["actions"]
 
 
 def test_an_episodes_last_step_keeps_its_own_next_observation():

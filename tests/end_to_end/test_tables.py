@@ -114,6 +114,13 @@ def test_and_so_do_several_forms_at_once(seed):
         ),
         ("1,-3.5", "0,-3.5", "line 7: column episode returns to an earlier episode"),
         ("-0.5,1,1", "-0.5,1,2", "line 3: column terminated must be 0, 1"),
+        ("1,-3,", "#N/A,-3,", "line 7: column episode returns"),
+        (
+            "0,0.5,-1.25,0.125,1.5,0",
+            "0,NA,NA,NA,NA,NA",
+            'line 2: column terminated must be a finite number, but is "NA"',
+        ),
+        ("1,-4.5,7.5,,,", "Total,1,2,3,4,0", "line 8: column episode is"),
         ("obs_1", "OBS_0", "two columns called"),
     ],
 )
@@ -165,6 +172,21 @@ def test_observations_and_actions_may_be_in_separate_files():
     ]
     saved("0\n2\n", "done.csv")
     assert "has 3 rows, but column 0 of" in myna("data", "inspect", *apart, status=2).stderr
+
+
+def test_pandas_index_and_one_column_of_decimal_commas_are_not_actions():
+    seen = saved(",0,1\n0,1,2\n1,3,4\n", "seen.csv")
+    for text in (",torque\n0,0.25\n1,-1.5\n", "torque\n0,25\n-1,5\n"):
+        found = loaded(seen, "--actions-path", saved(text))
+        assert np.c_[found["observations"], found["actions"]].tolist() == [
+            [1, 2, 0.25],
+            [3, 4, -1.5],
+        ]
+
+
+def test_a_title_as_wide_as_the_header_is_still_a_title():
+    table = saved("Pendulum,left arm,trial A\nq,v,u\n1.5,2,0.5\n")
+    assert inspected(table, "--observations=q,v", "--actions=u")["steps"] == 1
 
 
 def test_files_are_matched_by_their_columns_names():

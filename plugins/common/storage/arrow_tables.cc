@@ -102,8 +102,9 @@ void ReadNumbers(const Array& column, Series& series) {
 }
 
 void ReadLists(const Array& column, Series& series) {
-  const Array head = AsLists(*column->Slice(0, 1));
-  const int width = series.width = static_cast<int>(Flattened(*head)->length());
+  int64_t filled = 0;
+  while (filled + 1 < column->length() && column->Slice(filled, 1)->null_count() > 0) ++filled;
+  const int width = series.width = std::max<int>(Flattened(*column->Slice(filled, 1))->length(), 1);
   series.read = [chunks = std::make_shared<Chunks<arrow::LargeListArray>>(
                      column, arrow::large_list(arrow::float64())),
                  width, name = series.name](int64_t first, MatrixSpan into) {
@@ -121,19 +122,22 @@ void ReadLists(const Array& column, Series& series) {
   };
 }
 
-std::optional<Series> SeriesOf(std::string name, Array column, char mark) {
+Series SeriesOf(std::string name, Array column, char mark) {
   const auto numeric = [](const arrow::DataType& type) {
-    return arrow::is_numeric(type.id()) || type.id() == arrow::Type::BOOL ||
-           type.id() == arrow::Type::NA;
+    return arrow::is_numeric(type.id()) || arrow::is_decimal(type.id()) ||
+           type.id() == arrow::Type::BOOL || type.id() == arrow::Type::NA;
   };
   if (column->type()->id() == arrow::Type::DICTIONARY)
     column = Cast(column, static_cast<const arrow::DictionaryType&>(*column->type()).value_type());
+  if (arrow::is_temporal(column->type()->id())) column = Cast(column, arrow::large_utf8());
   const arrow::DataType& type = *column->type();
   Series series{.name = std::move(name), .rows = column->length(), .read = {}};
   if (numeric(type)) ReadNumbers(column, series);
   if (arrow::is_base_binary_like(type.id())) ReadText(column, mark, series);
   if (IsList(type) && numeric(*type.field(0)->type())) ReadLists(column, series);
-  return series.read && series.width > 0 ? std::optional(series) : std::nullopt;
+  return series.read
+             ? series
+             : Series::Unreadable(series.name, series.rows, "has the type " + type.ToString());
 }
 
 }  // namespace
@@ -142,9 +146,9 @@ void LimitArrowThreads() { Check(arrow::SetCpuThreadPoolCapacity(Threads())); }
 
 std::vector<Series> SeriesOf(const arrow::Table& table, char mark) {
   std::vector<Series> all;
+  all.reserve(table.num_columns());
   for (int j = 0; j < table.num_columns(); ++j) {
-    if (auto series = SeriesOf(table.field(j)->name(), table.column(j), mark))
-      all.push_back(*std::move(series));
+    all.push_back(SeriesOf(table.field(j)->name(), table.column(j), mark));
   }
   return all;
 }
@@ -164,8 +168,7 @@ void AddSheets(const arrow::Table& table, Document& document) {
     for (const char* name : {"obs", "acts", "rews"}) {
       const Array column = table.GetColumnByName(name);
       if (column == nullptr || !IsList(*column->type())) continue;
-      if (auto series = SeriesOf(name, Flattened(*column->Slice(row, 1)), '.'))
-        sheet.series.push_back(*std::move(series));
+      sheet.series.push_back(SeriesOf(name, Flattened(*column->Slice(row, 1)), '.'));
     }
   }
 }

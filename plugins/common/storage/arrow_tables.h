@@ -24,8 +24,8 @@ T Checked(arrow::Result<T> result) {
 /// Holds Arrow to Myna's threads.
 void LimitArrowThreads();
 
-/// Returns a series for each column of numbers, flags, text, or lists of numbers. Text is read as
-/// numbers with this decimal mark.
+/// Returns a series for each column. Those of numbers, flags, text, times, or lists of numbers can
+/// be read. Text is read as numbers with this decimal mark.
 std::vector<Series> SeriesOf(const arrow::Table& table, char mark = '.');
 
 /// Adds a table's sheet; or, if each row is a whole episode as the `imitation` library stores it, a

@@ -1,24 +1,20 @@
 #include "plugins/common/storage/hdf5_arrays.h"
 
 #include <algorithm>
-#include <cstring>
 #include <format>
 #include <limits>
+#include <numeric>
+
+#include "core/number_text.h"
 
 namespace myna {
 namespace {
-
-void SortNaturally(std::vector<std::string>& names) {
-  std::ranges::sort(names, [](const std::string& a, const std::string& b) {
-    return strverscmp(a.c_str(), b.c_str()) < 0;
-  });
-}
 
 void Gather(const HighFive::Group& group, const std::string& prefix, int depth,
             std::vector<Series>& series) {
   constexpr int kDeepest = 4;  // Hard links may form a loop.
   std::vector<std::string> names = group.listObjectNames();
-  SortNaturally(names);
+  std::ranges::sort(names, NaturallyBefore);
   for (const std::string& name : names) {
     if (group.getLinkType(name) != HighFive::LinkType::Hard) continue;
     const HighFive::ObjectType kind = group.getObjectType(name);
@@ -30,13 +26,19 @@ void Gather(const HighFive::Group& group, const std::string& prefix, int depth,
     const std::vector<size_t> shape = array.getDimensions();
     using Class = HighFive::DataTypeClass;
     const Class type = array.getDataType().getClass();  // h5py's flags are enumerations.
-    if (shape.empty() || shape.size() > 2 ||
-        (type != Class::Float && type != Class::Integer && type != Class::Enum))
+    if (shape.empty() || shape[0] > std::numeric_limits<int64_t>::max() ||
+        (shape.size() > 2 && array.getDataType().getSize() == 1))
       continue;
-    const size_t width = shape.size() == 2 ? shape[1] : 1;
-    if (width == 0 || width > std::numeric_limits<int>::max() ||
-        shape[0] > std::numeric_limits<int64_t>::max())
+    if ((type != Class::Float && type != Class::Integer && type != Class::Enum) ||
+        std::count_if(shape.begin() + 1, shape.end(), [](size_t length) { return length > 1; }) >
+            1) {
+      series.push_back(Series::Unreadable(prefix + name, static_cast<int64_t>(shape[0]),
+                                          "is not a row of numbers for each step"));
       continue;
+    }
+    const size_t width =
+        std::accumulate(shape.begin() + 1, shape.end(), size_t{1}, std::multiplies());
+    if (width == 0 || width > std::numeric_limits<int>::max()) continue;
     // An open array holds a cache, so it is opened again when it is needed.
     series.push_back(
         Series::Lazy(prefix + name, static_cast<int64_t>(shape[0]), static_cast<int>(width),
@@ -77,7 +79,7 @@ std::vector<std::string> NumberedGroups(const HighFive::Group& group, std::strin
   std::erase_if(names, [&](const std::string& name) {
     return !name.starts_with(prefix) || !HasGroup(group, name);
   });
-  SortNaturally(names);
+  std::ranges::sort(names, NaturallyBefore);
   return names;
 }
 

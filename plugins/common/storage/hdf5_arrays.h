@@ -18,7 +18,7 @@ HighFive::File OpenHdf5(const std::filesystem::path& path);
 bool HasGroup(const HighFive::Group& group, const std::string& name);
 
 /// Returns a series for each array of numbers or flags in a group and its subgroups, named by its
-/// path. Arrays of more than two axes, such as images, are left out.
+/// path. Images, which are bytes along more than two axes, are left out.
 std::vector<Series> SeriesIn(const HighFive::Group& group);
 
 /// Returns the subgroups called PREFIX0, PREFIX1 and so on, in the order of their numbers.

@@ -4,6 +4,7 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <format>
 #include <map>
+#include <regex>
 
 #include "core/number_text.h"
 
@@ -17,6 +18,24 @@ struct Line {
 };
 
 bool IsNumber(std::string_view cell) { return ParseNumber(cell) || ParseNumber(cell, ','); }
+
+// What spreadsheets and R write for a missing value.
+bool IsMissing(const std::string& cell) {
+  static const std::regex kMissing(
+      R"(n/?a|null|none|#(n/a|div/0!|value!|ref!|num!|name\?|null!|#+))", std::regex::icase);
+  return cell.size() < 20 && std::regex_match(cell, kMissing);
+}
+
+bool IsUnit(const std::string& cell) {
+  static const std::regex kUnit(
+      R"(|-|%|\[.*\]|\(.*\)|.*[/^].*|[mk]?[smgNVAW]|cm|sec|rad|deg|N.?m|J|Hz|rpm|k?Pa)");
+  return cell.size() < 20 && std::regex_match(cell, kUnit);
+}
+
+bool IsComment(std::string_view line, char separator) {
+  return line.starts_with('#') && !(line.find(separator) != std::string_view::npos &&
+                                    IsMissing(std::string(line.substr(0, line.find(separator)))));
+}
 
 struct Row {
   Row(Line line, std::vector<std::string> split, bool comment)
@@ -68,6 +87,13 @@ std::vector<std::string> Split(std::string_view line, char separator) {
 // after those that files with decimal commas use.
 char SeparatorOf(const std::vector<Line>& lines) {
   const auto later = std::span(lines).subspan(lines.size() / 2);
+  // One name over numbers with at most one comma is one column.
+  const auto one_number = [](const Line& line) {
+    return ParseNumber(Trim(line.text), ',').has_value();
+  };
+  if (lines.size() > 1 && lines[0].text.find_first_of(", ") == std::string_view::npos &&
+      !one_number(lines[0]) && std::ranges::all_of(later, one_number))
+    return ';';
   for (const char separator : {'\t', ';', '|', ',', ' '}) {
     size_t parted = 0;
     size_t others = 0;
@@ -104,12 +130,18 @@ size_t FirstData(const std::vector<Row>& rows, const Row& usual) {
                                                row.cells.size() == usual.cells.size();
                                       }) -
                  rows.begin();
-  const auto damaged = [&](const Row& row) {
-    return row.numbers > 0 && (2 * row.numbers > row.filled ||
-                               (2 * row.numbers == row.filled && row.filled == usual.filled));
+  const auto damaged = [&](size_t i) {
+    const Row& row = rows[i];
+    const bool shaped = !row.comment && row.cells.size() == usual.cells.size();
+    const bool under_header =
+        i > 0 && rows[i - 1].numbers == 0 && rows[i - 1].filled >= usual.filled;
+    return (shaped &&
+            (std::ranges::any_of(row.cells, IsMissing) || (row.numbers > 0 && under_header))) ||
+           (row.numbers > 0 && (2 * row.numbers > row.filled ||
+                                (2 * row.numbers == row.filled && row.filled == usual.filled)));
   };
-  while (first > 0 && (damaged(rows[first - 1]) ||
-                       (first > 1 && rows[first - 1].comment && damaged(rows[first - 2]))))
+  while (first > 0 &&
+         (damaged(first - 1) || (first > 1 && rows[first - 1].comment && damaged(first - 2))))
     --first;
   return first;
 }
@@ -117,7 +149,8 @@ size_t FirstData(const std::vector<Row>& rows, const Row& usual) {
 const Row* HeaderAbove(const std::vector<Row>& rows, size_t first, const Row& usual,
                        std::vector<std::string>& notes) {
   const auto full = [&](const Row& row) {
-    return row.filled + 1 >= usual.filled && row.filled > usual.filled / 2 &&
+    return row.filled + 1 >= usual.filled &&
+           (row.filled > usual.filled / 2 || row.cells[0].empty()) &&
            row.cells.size() <= usual.cells.size() + 1;
   };
   const auto telling = [](const Row& row) {
@@ -128,7 +161,7 @@ const Row* HeaderAbove(const std::vector<Row>& rows, size_t first, const Row& us
   if (above == 0) return nullptr;
   const Row& nearest = rows[above - 1];
   if (above > 1 && rows[above - 2].filled >= usual.filled && full(rows[above - 2]) &&
-      rows[above - 2].numbers == 0 && usual.filled > 2 && !telling(nearest)) {
+      rows[above - 2].numbers == 0 && std::ranges::all_of(nearest.cells, IsUnit)) {
     notes.push_back(std::format("Line {} was taken as the header, and line {} as its units.",
                                 rows[above - 2].line.number, nearest.line.number));
     return &rows[above - 2];
@@ -136,14 +169,17 @@ const Row* HeaderAbove(const std::vector<Row>& rows, size_t first, const Row& us
   return full(nearest) || (telling(nearest) && nearest.filled > 1) ? &nearest : nullptr;
 }
 
-// Whether the first row is the 0, 1, 2, ... that pandas writes over unnamed columns.
+// Whether the first row is the 0, 1, 2, ... that pandas writes over unnamed columns, after any
+// index.
 bool CountsColumns(const std::vector<Row>& rows, size_t first) {
   const std::vector<std::string>& cells = rows[first].cells;
-  for (size_t j = 0; j < cells.size(); ++j) {
-    if (cells[j] != std::to_string(j)) return false;
+  const size_t index = cells[0].empty() ? 1 : 0;
+  for (size_t j = index; j < cells.size(); ++j) {
+    if (cells[j] != std::to_string(j - index)) return false;
   }
-  return cells.size() > 1 && first + 1 < rows.size() &&
-         rows[first + 1].line.text.find('.') != std::string_view::npos;
+  return first + 1 < rows.size() &&
+         (index > 0 || cells.size() > 2 ||
+          (cells.size() > 1 && rows[first + 1].line.text.find('.') != std::string_view::npos));
 }
 
 void FindTypes(std::span<const Row> data, Layout& layout) {
@@ -173,7 +209,7 @@ std::string_view TakeLine(std::string_view& text) {
 }
 
 bool IsBlank(std::string_view line, char separator) {
-  return line.starts_with('#') || std::ranges::all_of(line, [&](char c) {
+  return IsComment(line, separator) || std::ranges::all_of(line, [&](char c) {
            return c == separator || c == ' ' || c == '\t' || c == '"' || c == '\x1a';
          });
 }
@@ -184,7 +220,7 @@ Layout FindLayout(std::string_view head, const DataSource& source) {
   std::vector<Row> rows;
   for (const Line& line : lines) {
     std::string_view text = line.text;
-    const bool comment = text.starts_with('#');  // numpy.savetxt makes the header one.
+    const bool comment = IsComment(text, layout.separator);  // numpy.savetxt makes the header one.
     if (comment) text.remove_prefix(1);
     if (!IsBlank(text, layout.separator))
       rows.emplace_back(line, Split(text, layout.separator), comment);
@@ -197,21 +233,24 @@ Layout FindLayout(std::string_view head, const DataSource& source) {
   layout.named = header != nullptr;
   size_t start = first;
   if (!layout.named && CountsColumns(rows, first)) {
+    header = &rows[start++];
     layout.notes.push_back(std::format("Line {} numbers the columns, so it was taken as a header.",
-                                       rows[start++].line.number));
+                                       header->line.number));
   }
   layout.data_offset = rows[start].line.offset;
   layout.data_line = rows[start].line.number;
   layout.quoted = head.find('"', layout.data_offset) != std::string_view::npos;
 
   // Cells after the last name may only be empty.
-  layout.names = layout.named ? header->cells : std::vector<std::string>(usual->cells.size());
+  layout.names = header != nullptr ? header->cells : std::vector<std::string>(usual->cells.size());
   while (layout.names.size() > usual->cells.size() && layout.names.back().empty())
     layout.names.pop_back();
   if (usual->filled <= layout.names.size() && layout.names.size() < usual->cells.size())
     layout.names.resize(usual->cells.size());
   if (!layout.named && usual->cells.back().empty() && usual->cells.size() > 1)
     layout.trailing = true;
+  if (header != nullptr && layout.names[0].empty())
+    layout.names[0] = "index";  // As pandas leaves it.
   for (size_t j = 0; j < layout.names.size(); ++j) {
     if (layout.names[j].empty()) layout.names[j] = std::to_string(j);
   }

@@ -71,15 +71,28 @@ class Npz final : public Format, public WritableFormat {
     if (arrays.contains("obs") && arrays.contains("acts") && arrays.contains("indices"))
       return {.sheets = SplitAtIndices(arrays, source)};
 
-    // Arrays of episodes by steps by columns make a sheet for each episode.
+    // Arrays of episodes by steps by columns make a sheet for each episode. Observations of three
+    // axes are only that if the arrays beside them have the same first two.
     const auto seen = arrays.contains("obs") ? arrays.find("obs") : arrays.find("observations");
-    const bool stacked = seen != arrays.end() && seen->second.shape().size() == 3;
+    const bool stacked =
+        seen != arrays.end() && seen->second.shape().size() == 3 && seen->second.shape()[1] > 1 &&
+        std::ranges::all_of(
+            std::array{"acts", "actions", "rewards", "dones", "terminals", "episode_starts"},
+            [&](const char* name) {
+              if (!arrays.contains(name)) return true;
+              const std::vector<int64_t>& shape = arrays.at(name).shape();
+              return shape.size() > 1 && (shape[1] == seen->second.shape()[1] ||
+                                          shape[1] + 1 == seen->second.shape()[1]);
+            });
     const int64_t episodes = stacked ? seen->second.shape()[0] : 1;
     if (stacked)
       source.RequireWithinLimit(sizeof(double) * static_cast<double>(episodes) *
                                 static_cast<double>(std::max<int64_t>(
                                     seen->second.shape()[1] * seen->second.shape()[2], 100)));
     Document document{.sheets = std::vector<Sheet>(episodes)};
+    if (stacked)
+      document.notes.push_back(std::format("The arrays were taken as {} episodes by {} steps.",
+                                           episodes, seen->second.shape()[1]));
     for (const auto& [name, array] : arrays) {
       if (stacked && (array.shape().size() < 2 || array.shape()[0] != episodes)) continue;
       const Series all = array.ToSeries(name, stacked ? 2 : 1);

@@ -45,7 +45,7 @@ class Neural final : public NetworkReward {
   struct Options : NetworkReward::Options {
     Norm norm = Norm::kWeight;
 
-    Options() : NetworkReward::Options({256, 256}, /*batch_size=*/1024, /*learning_rate=*/3e-4) {}
+    Options() : NetworkReward::Options({256, 256}, /*batch_size=*/1024, /*learning_rate=*/1e-4) {}
     void Declare(Schema& schema) {
       schema.Choice("norm", norm, {"weight", "spectral"},
                     "Each unit's weights have norm 1, as in the paper's experiments; or each layer "

@@ -1,10 +1,10 @@
-#include "apps/myna/print_stability.h"
+#include "apps/runner/stability_text.h"
 
 #include <cmath>
 #include <format>
 #include <map>
 
-#include "apps/myna/text_table.h"
+#include "apps/runner/text_table.h"
 
 namespace myna {
 namespace {
@@ -129,8 +129,7 @@ std::string FormatStability(const Json& findings) {
         "The paper's bounds and rates do not apply: they need real actions and a stable "
         "expert.\n\n";
   }
-  return text + std::format("The worst start is in {}, for --replay.\n",
-                            findings.at("counterexample_file").get<std::string>());
+  return text;
 }
 
 std::string FormatReplay(const Json& findings) {

@@ -6,7 +6,8 @@
 namespace myna {
 
 /// While it lives, the first SIGINT or SIGTERM is only noted, so that the work can be saved. A
-/// second one ends the process as usual.
+/// second one ends the process as usual. SIGUSR1 is only ever noted, so a sweep can pass a signal
+/// on to runs that may have had it too.
 class Interruption {
  public:
   Interruption();
@@ -19,7 +20,7 @@ class Interruption {
   [[noreturn]] static void Exit();
 
  private:
-  std::array<struct sigaction, 2> saved_{};
+  std::array<struct sigaction, 3> saved_{};
 };
 
 }  // namespace myna

@@ -1,4 +1,4 @@
-#include "apps/myna/interruption.h"
+#include "apps/runner/interruption.h"
 
 #include <atomic>
 #include <cstdlib>
@@ -6,7 +6,7 @@
 namespace myna {
 namespace {
 
-constexpr std::array kSignals{SIGINT, SIGTERM};
+constexpr std::array kSignals{SIGINT, SIGTERM, SIGUSR1};
 
 std::atomic<int> noted = 0;
 
@@ -15,7 +15,8 @@ std::atomic<int> noted = 0;
 Interruption::Interruption() {
   struct sigaction note{};
   note.sa_handler = [](int number) {
-    if (noted.exchange(number) != 0) Exit();
+    const int before = noted.exchange(number);
+    if (before != 0 && before != SIGUSR1 && number != SIGUSR1) Exit();
   };
   note.sa_flags = SA_NODEFER | SA_RESTART;
   for (size_t i = 0; i < kSignals.size(); ++i) sigaction(kSignals[i], &note, &saved_[i]);

@@ -1,4 +1,4 @@
-#include "apps/myna/text_table.h"
+#include "apps/runner/text_table.h"
 
 #include <algorithm>
 #include <format>

@@ -1,0 +1,127 @@
+#include "apps/report/chart.h"
+
+#include <algorithm>
+#include <array>
+#include <boost/algorithm/string/replace.hpp>
+#include <cmath>
+#include <deque>
+#include <format>
+
+namespace myna {
+namespace {
+
+// Okabe and Ito's, which stay apart for the colour-blind.
+constexpr std::array kColors{"0,114,178", "213,94,0",   "0,158,115", "204,121,167",
+                             "230,159,0", "86,180,233", "0,0,0",     "153,153,153"};
+
+// Plotly reads its texts as a little HTML.
+std::string Plain(std::string text) {
+  boost::replace_all(text, "&", "&amp;");
+  boost::replace_all(text, "<", "&lt;");
+  return text;
+}
+
+Json Points(const std::vector<double>& values) {
+  Json points = Json::array();
+  for (const double value : values)
+    points.push_back(std::isfinite(value) ? Json::parse(std::format("{:.6g}", value)) : Json());
+  return points;
+}
+
+void AddTraces(const Line& line, std::string_view color, Json& data) {
+  using Style = Line::Style;
+  const std::string group = std::to_string(data.size());
+  Json trace = {{"name", Plain(line.name)},
+                {"legendgroup", group},
+                {"x", Points(line.x)},
+                {"y", Points(line.y)},
+                {"mode", line.style == Style::kPoints                         ? "markers"
+                         : line.style == Style::kMarked || line.x.size() == 1 ? "lines+markers"
+                                                                              : "lines"},
+                {"line",
+                 {{"color", std::format("rgb({})", color)},
+                  {"width", 2},
+                  {"dash", line.style == Style::kDashed ? "dash" : "solid"}}},
+                {"marker",
+                 {{"color", std::format("rgb({})", color)},
+                  {"size", line.style == Style::kPoints ? 10 : 6}}}};
+  if (!line.low.empty() && line.style == Style::kPoints) {
+    const auto apart = [](const std::vector<double>& a, const std::vector<double>& b) {
+      std::vector<double> differences(a.size());
+      std::ranges::transform(a, b, differences.begin(), std::minus());
+      return Points(differences);
+    };
+    trace["error_y"] = {{"array", apart(line.high, line.y)},
+                        {"arrayminus", apart(line.y, line.low)}};
+  } else if (!line.low.empty()) {
+    // One outline, out along the top and back along the bottom, past any point where either is
+    // infinite.
+    std::deque<double> x;
+    std::deque<double> y;
+    for (size_t i = line.x.size(); i-- > 0;) {
+      if (!std::isfinite(line.high[i] - line.low[i])) continue;
+      x.push_front(line.x[i]);
+      y.push_front(line.high[i]);
+      x.push_back(line.x[i]);
+      y.push_back(line.low[i]);
+    }
+    data.push_back({{"x", Points({x.begin(), x.end()})},
+                    {"y", Points({y.begin(), y.end()})},
+                    {"legendgroup", group},
+                    {"showlegend", false},
+                    {"hoverinfo", "skip"},
+                    {"mode", "none"},
+                    {"fill", "toself"},
+                    {"fillcolor", std::format("rgba({},0.16)", color)}});
+  }
+  data.push_back(std::move(trace));
+}
+
+}  // namespace
+
+Json ToPlotly(const Chart& chart) {
+  Json data = Json::array();
+  bool gaps = false;
+  double least = INFINITY;
+  double most = -least;
+  for (size_t k = 0; k < chart.lines.size(); ++k) {
+    const Line& line = chart.lines[k];
+    AddTraces(line, kColors[(line.color >= 0 ? line.color : k) % kColors.size()], data);
+    for (const double y : line.y) {
+      gaps = gaps || std::isinf(y);
+      if (!std::isfinite(y)) continue;
+      least = std::min(least, y);
+      most = std::max(most, y);
+    }
+  }
+  const bool log_y = chart.logarithmic && least > 0 && most > (chart.log_x ? 1.5 : 20) * least;
+  const auto axis = [](const std::string& title, bool log, bool narrow) {
+    Json json = {{"title", {{"text", Plain(title)}}},
+                 {"type", log ? "log" : "linear"},
+                 {"gridcolor", "#e6e9ee"},
+                 {"zeroline", false},
+                 {"exponentformat", "power"},
+                 {"automargin", true}};
+    if (log) json.update({{"dtick", narrow ? Json("D2") : Json()}, {"minorloglabels", "complete"}});
+    return json;
+  };
+  Json layout = {{"title",
+                  {{"text", Plain(chart.title) + (gaps ? " (infinite values are left out)" : "")},
+                   {"font", {{"size", 15}}}}},
+                 {"xaxis", axis(chart.x_title, chart.log_x, true)},
+                 {"yaxis", axis(chart.y_title, log_y, most < 1e3 * least)},
+                 {"showlegend", chart.lines.size() > 1},
+                 {"legend", {{"orientation", "h"}, {"y", -0.22}}},
+                 {"margin", {{"l", 60}, {"r", 15}, {"t", 40}, {"b", 50}}},
+                 {"font", {{"family", "Helvetica, Arial, sans-serif"}}}};
+  if (!chart.categories.empty()) {
+    for (size_t k = 0; k < chart.categories.size(); ++k) {
+      layout["xaxis"]["tickvals"].push_back(k);
+      layout["xaxis"]["ticktext"].push_back(Plain(chart.categories[k]));
+    }
+    layout["xaxis"]["range"] = {-0.5, static_cast<double>(chart.categories.size()) - 0.5};
+  }
+  return {{"data", data}, {"layout", layout}};
+}
+
+}  // namespace myna

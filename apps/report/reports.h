@@ -1,0 +1,22 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "apps/report/page.h"
+#include "core/registry.h"
+
+namespace myna {
+
+/// `stability` is as for StabilitySection.
+/// @throws InputError if the folder's files are damaged, or the run has not finished.
+Page RunReport(const std::filesystem::path& folder, std::optional<bool> stability,
+               const Registry& registry);
+Page StudyReport(const std::filesystem::path& folder, std::optional<bool> stability,
+                 const Registry& registry);
+
+/// Adds the sections that run a policy again, and repeats their warnings in the page's first.
+void AddClosedLoop(const std::filesystem::path& run, std::optional<bool> stability,
+                   const Registry& registry, Page& page);
+
+}  // namespace myna

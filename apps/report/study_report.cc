@@ -1,0 +1,149 @@
+#include <algorithm>
+#include <boost/algorithm/string/join.hpp>
+#include <cmath>
+#include <format>
+#include <set>
+
+#include "apps/report/reports.h"
+#include "apps/report/study_charts.h"
+#include "apps/runner/run_folder.h"
+#include "apps/runner/version.h"
+#include "core/files.h"
+
+namespace myna {
+namespace {
+
+// Returns the groups that have a value, from the best on.
+std::vector<int> Ranked(const MetricAnalysis& metric) {
+  std::vector<int> groups;
+  for (int g = 0; g < std::ssize(metric.spreads); ++g) {
+    if (metric.spreads[g]) groups.push_back(g);
+  }
+  std::ranges::stable_sort(groups, {}, [&](int g) {
+    return (HigherIsBetter(metric.name) ? -1 : 1) * metric.spreads[g]->summary.median;
+  });
+  return groups;
+}
+
+// The median across a group's runs, or NaN.
+double Across(const Analysis& analysis, int group, const std::string& figure) {
+  std::vector<double> values;
+  for (const int k : analysis.groups[group].cells)
+    values.push_back(ValueOf(analysis.outcomes[k].figures, figure, analysis.plan.report.statistic));
+  std::erase_if(values, [](double value) { return std::isnan(value); });
+  return values.empty() ? std::nan("") : MedianOf(values);
+}
+
+double OfExpert(const Analysis& analysis, int group, const std::string& metric) {
+  return std::fmax(Across(analysis, group, "expert." + metric),
+                   Across(analysis, group, "demonstration." + metric));
+}
+
+std::string Answer(const Analysis& analysis, const MetricAnalysis& metric,
+                   const std::vector<int>& ranked) {
+  const int best = ranked.front();
+  std::string text = std::format("Over {} runs, the ", analysis.Count(Outcome::Status::kDone));
+  const std::string median = Brief(metric.spreads[best]->summary.median);
+  if (ranked.size() == 1) {
+    text += std::format("median {} is {}", metric.name, median);
+  } else {
+    text += std::format("{} median {} is {}, with {}. The {} is {}, with {}",
+                        HigherIsBetter(metric.name) ? "highest" : "lowest", metric.name, median,
+                        analysis.plan.Describe(analysis.groups[best].levels),
+                        HigherIsBetter(metric.name) ? "lowest" : "highest",
+                        Brief(metric.spreads[ranked.back()]->summary.median),
+                        analysis.plan.Describe(analysis.groups[ranked.back()].levels));
+  }
+  const double score = Across(analysis, best, "score");
+  return text + (std::isnan(score)
+                     ? "."
+                     : std::format(". With random as 0 and the expert as 1, {} scores {:.3f}.",
+                                   ranked.size() == 1 ? "that" : "the first", score));
+}
+
+TitledTable Beside(const Analysis& analysis, const MetricAnalysis& metric,
+                   const std::vector<int>& ranked) {
+  constexpr size_t kMost = 8;
+  TitledTable table{
+      .title = std::format("{}: medians of {}", metric.name,
+                           ranked.size() > kMost
+                               ? std::format("the first {} settings in that order", kMost)
+                               : "each setting"),
+      .rows = {{"setting", "policy", "expert", "random", "score"}}};
+  const auto cell = [](double value) { return std::isnan(value) ? "" : Brief(value); };
+  for (const int g : std::span(ranked).first(std::min(ranked.size(), kMost))) {
+    table.rows.push_back(
+        {analysis.plan.Describe(analysis.groups[g].levels),
+         Brief(metric.spreads[g]->summary.median), cell(OfExpert(analysis, g, metric.name)),
+         cell(Across(analysis, g, "random." + metric.name)), cell(Across(analysis, g, "score"))});
+  }
+  return table;
+}
+
+int TypicalCell(const Analysis& analysis, const MetricAnalysis& metric, int group) {
+  std::vector<std::pair<double, int>> runs;
+  for (const int k : analysis.groups[group].cells) {
+    const auto& by_seed = metric.spreads[group]->by_seed;
+    if (const auto run = by_seed.find(analysis.plan.cells[k].seed); run != by_seed.end())
+      runs.emplace_back(run->second, k);
+  }
+  std::ranges::sort(runs);
+  return runs[runs.size() / 2].second;
+}
+
+}  // namespace
+
+Page StudyReport(const std::filesystem::path& folder, std::optional<bool> stability,
+                 const Registry& registry) {
+  const Plan plan = LoadPlan(folder / kPlanFileName);
+  const Analysis analysis = Analyze(plan, ReadOutcomes(plan, folder));
+  Page page{.title = plan.title};
+  Section& answer =
+      page.sections.emplace_back(Section{.title = "The answer", .warnings = WarningsOf(analysis)});
+  std::filesystem::path example = folder / plan.cells.at(0).folder;
+  if (analysis.metrics.empty()) {
+    answer.paragraphs.emplace_back("No run has a result yet.");
+  } else {
+    const MetricAnalysis& chief = analysis.metrics[0];
+    const std::vector<int> ranked = Ranked(chief);
+    answer.paragraphs.push_back(Answer(analysis, chief, ranked));
+    answer.tables.push_back(Beside(analysis, chief, ranked));
+    page.sections.push_back(CurveSection(analysis, folder));
+    page.sections.push_back(MetricSection(analysis));
+
+    const Cell& typical = plan.cells[TypicalCell(analysis, chief, ranked[0])];
+    example = folder / typical.folder;
+    AddClosedLoop(example, stability, registry, page);
+    for (Section& section : std::ranges::subrange(page.sections.end() - 2, page.sections.end())) {
+      if (!section.empty())
+        section.paragraphs.insert(section.paragraphs.begin(),
+                                  std::format("This is for {}, the middle run of the best setting. "
+                                              "Run myna report on any other cell to see its own.",
+                                              typical.folder));
+    }
+    page.sections.push_back(
+        {.title = "Tables",
+         .paragraphs = {std::format("Each run counts as the {} over its test episodes. IQM is the "
+                                    "mean of the middle half of the runs. Intervals are from "
+                                    "resampling the seeds, and are too narrow below about ten.",
+                                    plan.report.statistic)},
+         .tables = TablesOf(analysis)});
+  }
+
+  std::set<std::string> versions;
+  for (const Outcome& outcome : analysis.outcomes) {
+    if (!outcome.version.empty()) versions.insert(outcome.version);
+  }
+  page.sections.push_back(
+      {.title = "Repeating it",
+       .paragraphs = {std::format("The runs are from Myna {}, and Myna {} wrote this page. Below "
+                                  "is the study, and then every option of one cell.",
+                                  boost::join(versions, " and "), kVersion)},
+       .preformatted = std::format("{}\n# ---- {}\n{}", plan.source, example.filename().string(),
+                                   exists(example / kConfigFileName)
+                                       ? ReadFile(example / kConfigFileName, size_t{64} << 20)
+                                       : "")});
+  return page;
+}
+
+}  // namespace myna

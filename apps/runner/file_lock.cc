@@ -1,0 +1,31 @@
+#include "apps/runner/file_lock.h"
+
+#include <fcntl.h>
+#include <sys/file.h>
+#include <unistd.h>
+#include <cerrno>
+#include <format>
+#include <system_error>
+
+#include "core/error.h"
+
+namespace myna {
+
+std::optional<FileLock> FileLock::Take(const std::filesystem::path& file, bool wait) {
+  std::error_code error;
+  create_directories(file.parent_path(), error);
+  // A file, and not its folder, because NFS locks only what is open for writing.
+  FileLock lock(error ? -1 : open(file.c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+  if (lock.descriptor_ >= 0 && flock(lock.descriptor_, LOCK_EX | (wait ? 0 : LOCK_NB)) == 0)
+    return lock;
+  if (!error) error.assign(errno, std::generic_category());
+  if (error == std::errc::operation_would_block) return std::nullopt;
+  throw InputError(std::format("The folder {} cannot be written: {}.", file.parent_path().string(),
+                               error.message()));
+}
+
+FileLock::~FileLock() {
+  if (descriptor_ >= 0) close(descriptor_);
+}
+
+}  // namespace myna

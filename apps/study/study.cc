@@ -1,0 +1,343 @@
+#include "apps/study/study.h"
+
+#include <algorithm>
+#include <atomic>
+#include <boost/algorithm/string.hpp>
+#include <cmath>
+#include <format>
+#include <map>
+#include <mutex>
+#include <numeric>
+#include <set>
+
+#include "apps/runner/experiment.h"
+#include "apps/runner/file_lock.h"
+#include "apps/runner/fingerprint.h"
+#include "apps/runner/run_folder.h"
+#include "core/files.h"
+#include "core/parallel.h"
+#include "core/toml.h"
+
+namespace myna {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr double kMostCells = 1e6;
+
+// Returns a table that holds `value` at a dotted key.
+Config At(std::string_view key, Config value) {
+  const size_t dot = key.find('.');
+  Config table;
+  table.set_origin(value.origin());
+  table.Set(key.substr(0, dot), dot == std::string_view::npos
+                                    ? std::move(value)
+                                    : At(key.substr(dot + 1), std::move(value)));
+  return table;
+}
+
+// A key in quotes may have dots, and means what it would without them.
+Config Nested(const Config& table) {
+  const auto* entries = table.If<Config::Entries>();
+  if (entries == nullptr) return table;
+  Config nested;
+  nested.set_origin(table.origin());
+  for (const auto& [key, value] : *entries) nested.Merge(At(key, Nested(value)));
+  return nested;
+}
+
+// As Config::Merge, but a whole table that names another component takes the old one's place.
+Config Replaced(Config base, const Config& change) {
+  if (change.If<Config::Entries>() == nullptr || base.If<Config::Entries>() == nullptr) {
+    base.Merge(change);
+    return base;
+  }
+  const Config* old_name = base.Find("name");
+  const Config* name = change.Find("name");
+  if (name != nullptr && old_name != nullptr && FirstDifference(*name, *old_name)) return change;
+  for (const auto& [key, value] : *change.If<Config::Entries>())
+    base.Set(key, base.Find(key) != nullptr ? Replaced(*base.Find(key), value) : value);
+  return base;
+}
+
+Config Overlaid(Config base, const Config& change) {
+  base.Merge(change);
+  return base;
+}
+
+const Config::Entries& TableOf(const Config& config) {
+  if (config.If<Config::Entries>() == nullptr) throw config.Expected("a table");
+  return *config.If<Config::Entries>();
+}
+
+// The study file, taken apart.
+class Design {
+ public:
+  Design(const Config& config, const fs::path& file) {
+    std::optional<fs::path> experiment;
+    Config axes;
+    Config variants;
+    Config report;
+    std::optional<std::vector<int64_t>> seeds;
+    plan_.title = file.stem();
+    Schema schema;
+    schema.Add("title", plan_.title, "");
+    schema.Add("experiment", experiment, "");
+    schema.Add("seeds", seeds, "").AtLeast(0);
+    schema.Add("set", shared_, "");
+    schema.Add("variants", variants, "");
+    schema.Add("axes", axes, "");
+    schema.Add("report", report, "");
+    schema.Read(WithSeedList(config), "a study");
+    shared_ = Nested(shared_);
+
+    if (!TableOf(variants).empty())
+      plan_.dimensions.push_back({.name = "variant", .labels = {}, .numbers = {}});
+    for (const auto& [name, variant] : TableOf(variants)) {
+      plan_.dimensions[0].labels.push_back(name);
+      Config changes = Nested(variant);
+      TableOf(changes);
+      variants_.push_back(std::move(changes));
+    }
+    AddAxes(axes, "");
+    if (experiment) shared_.Set("experiment", experiment->string());
+
+    AddCells(seeds ? *seeds : std::vector<int64_t>{0}, config);
+    ReadReport(report);
+  }
+
+  const Plan& plan() const { return plan_; }
+
+  Config ExperimentOf(const Cell& cell) const {
+    // Each change, and whether it gives whole tables.
+    std::vector<std::pair<Config, bool>> changes{{shared_, true}};
+    if (!variants_.empty()) changes.emplace_back(variants_[cell.levels[0]], true);
+    for (size_t a = 0, d = cell.levels.size() - axes_.size(); a < axes_.size(); ++a, ++d) {
+      const Config& value = axes_[a][cell.levels[d]];
+      changes.emplace_back(At(plan_.dimensions[d].name, value),
+                           value.If<Config::Entries>() != nullptr);
+    }
+    Config config;
+    for (auto& [change, whole] : changes) {
+      if (const Config* file = change.Find("experiment"))
+        config = Base(OptionType<fs::path>::Read(*file));
+      change.Erase("experiment");
+    }
+    for (const auto& [change, whole] : changes)
+      config = whole ? Replaced(config, change) : Overlaid(config, change);
+    config.Set("seed", cell.seed);
+    return config;
+  }
+
+ private:
+  static Config WithSeedList(Config config) {
+    const Config* seeds = config.Find("seeds");
+    if (seeds == nullptr || seeds->If<Config::List>() != nullptr) return config;
+    const int count = OptionType<int>::Read(*seeds);
+    if (count < 1 || count > kMostCells)
+      throw seeds->Expected("a count from 1 to a million, or a list of seeds");
+    std::vector<int> all(count);
+    std::iota(all.begin(), all.end(), 0);
+    config.Set("seeds", OptionType<std::vector<int>>::Write(all));
+    return config;
+  }
+
+  Config Base(const fs::path& file) const {
+    const std::scoped_lock lock(mutex_);
+    if (!bases_.contains(file)) bases_[file] = ReadToml(file);
+    return bases_[file];
+  }
+
+  void AddAxes(const Config& table, const std::string& prefix) {
+    for (const auto& [key, values] : TableOf(table)) {
+      if (values.If<Config::Entries>() != nullptr) {
+        AddAxes(values, prefix + key + ".");
+        continue;
+      }
+      const auto* list = values.If<Config::List>();
+      if (list == nullptr || list->empty()) throw values.Expected("a list of values");
+      if (boost::iequals(prefix + key, "seed"))
+        throw values.Error("is not an axis. Give the study's seeds.");
+      Dimension axis{.name = boost::to_lower_copy(prefix + key), .labels = {}, .numbers = {}};
+      if (std::ranges::count(plan_.dimensions, axis.name, &Dimension::name) > 0)
+        throw values.Error("is an axis twice.");
+      for (const Config& value : *list) {
+        axis.labels.push_back(value.If<std::string>() != nullptr ? *value.If<std::string>()
+                                                                 : InlineToml(value));
+        if (axis.name == "experiment") axis.labels.back() = fs::path(axis.labels.back()).stem();
+        if ((value.If<int64_t>() != nullptr || value.If<double>() != nullptr) &&
+            std::isfinite(OptionType<double>::Read(value)))
+          axis.numbers.push_back(OptionType<double>::Read(value));
+      }
+      if (std::set(axis.labels.begin(), axis.labels.end()).size() < list->size())
+        throw values.Error("has a value twice.");
+      if (axis.numbers.size() < list->size()) axis.numbers.clear();
+      plan_.dimensions.push_back(std::move(axis));
+      axes_.push_back(*list);
+    }
+  }
+
+  // Seeds vary slowest, so that a sweep that is cut short has some of every setting.
+  void AddCells(const std::vector<int64_t>& seeds, const Config& config) {
+    if (seeds.empty() || std::set(seeds.begin(), seeds.end()).size() < seeds.size())
+      throw config.Find("seeds")->Expected("a list of different seeds");
+    double settings = 1;
+    for (const Dimension& dimension : plan_.dimensions)
+      settings *= static_cast<double>(dimension.labels.size());
+    if (settings * static_cast<double>(seeds.size()) > kMostCells)
+      throw config.Error(std::format("the study has {:.3g} cells, but the limit is a million.",
+                                     settings * static_cast<double>(seeds.size())));
+    for (const int64_t seed : seeds) {
+      for (int setting = 0; setting < static_cast<int>(settings); ++setting) {
+        std::vector<int> levels(plan_.dimensions.size());
+        for (int d = static_cast<int>(levels.size()) - 1, rest = setting; d >= 0; --d) {
+          const int size = static_cast<int>(plan_.dimensions[d].labels.size());
+          levels[d] = rest % size;
+          rest /= size;
+        }
+        plan_.cells.push_back({.folder = "", .levels = levels, .seed = seed});
+      }
+    }
+  }
+
+  void ReadReport(const Config& table) {
+    ReportOptions& report = plan_.report;
+    Schema schema;
+    report.Declare(schema);
+    schema.Read(table, "[report]");
+    if (std::ranges::count(std::array{"median", "mean", "p20", "p80"}, report.statistic) == 0)
+      throw table.Find("statistic")->Expected("median, mean, p20 or p80");
+    const auto fits = [&](const Dimension& axis) {
+      return axis.numbers.size() > 1 && std::ranges::min(axis.numbers) > 0 &&
+             (report.budget
+                  ? boost::iequals(axis.name, *report.budget)
+                  : axis.name == "learner.trajectories" || axis.name == "demonstrations.episodes");
+    };
+    const auto axis = std::ranges::find_if(plan_.dimensions, fits);
+    if (axis != plan_.dimensions.end()) {
+      report.budget = axis->name;
+    } else if (report.budget || report.target) {
+      throw table.Error("needs a budget: the name of an axis of two or more numbers above 0.");
+    }
+  }
+
+  Plan plan_;
+  Config shared_;
+  std::vector<Config> variants_;
+  mutable std::mutex mutex_;
+  mutable std::map<fs::path, Config> bases_;
+  std::vector<Config::List> axes_;
+};
+
+// Only letters, digits and a few marks, so that it is safe in any shell or file system.
+std::string FolderName(const Plan& plan, const Cell& cell, const std::string& fingerprint) {
+  constexpr size_t kLongest = 100;
+  std::string name;
+  for (size_t d = 0; d < cell.levels.size(); ++d) {
+    const Dimension& dimension = plan.dimensions[d];
+    name +=
+        (dimension.numbers.empty() ? "" : dimension.name.substr(dimension.name.rfind('.') + 1)) +
+        dimension.labels[cell.levels[d]] + "-";
+  }
+  std::ranges::replace_if(
+      name,
+      [](unsigned char c) { return c > 127 || (std::isalnum(c) == 0 && c != '.' && c != '-'); },
+      '_');
+  if (name.starts_with('.') || name.starts_with('-')) name[0] = '_';
+  return std::format("{}seed{}-{}", name.substr(0, kLongest), cell.seed, fingerprint);
+}
+
+// A misspelt name should not come to light only after the runs.
+void CheckMetrics(const Study& study, const Config& config) {
+  std::set<std::string> known{"score", "cost", "learner"};
+  const std::vector<Cell>& cells = study.plan.cells;
+  for (size_t k = 0;
+       study.plan.report.metrics && k < cells.size() && cells[k].seed == cells[0].seed; ++k) {
+    const Config resolved = ParseToml(study.configs[k], {});
+    for (const Config& metric : *resolved.Find("evaluation")->Find("metrics")->If<Config::List>())
+      known.insert(*metric.Find("name")->If<std::string>());
+  }
+  for (const std::string& name : study.plan.report.metrics.value_or(std::vector<std::string>())) {
+    if (known.contains(name.substr(0, name.find('.')))) continue;
+    throw config.Find("report")->Find("metrics")->Error(
+        std::format("names \"{}\", which no cell measures. {}", name,
+                    Suggest(name, std::vector(known.begin(), known.end()))));
+  }
+}
+
+}  // namespace
+
+Study ReadStudy(const fs::path& file, const Config& changes, const Registry& registry) {
+  Config config = ReadToml(file);
+  Config last = changes;
+  if (const Config* seeds = changes.Find("seeds")) config.Set("seeds", *seeds);
+  last.Erase("seeds");
+  const Design design(config, file);
+  Study study{.plan = design.plan(), .configs = {}};
+  config.Merge(At("set", last));
+  study.plan.source = ToToml(config);
+
+  std::vector<Cell>& cells = study.plan.cells;
+  study.configs.resize(cells.size());
+  // The first cell that is at fault is the one to report, whichever thread meets it.
+  std::vector<std::string> faults(cells.size());
+  std::atomic<size_t> first_fault = cells.size();
+  ParallelFor(static_cast<int>(cells.size()), [&](size_t k) {
+    if (k > first_fault) return;
+    try {
+      const Config resolved =
+          Experiment(Overlaid(design.ExperimentOf(cells[k]), last), registry).config();
+      study.configs[k] = ToToml(resolved);
+      cells[k].folder = FolderName(study.plan, cells[k], Fingerprint(resolved));
+    } catch (const InputError& error) {
+      faults[k] = error.what();
+      for (size_t known = first_fault; k < known && !first_fault.compare_exchange_weak(known, k);) {
+      }
+    }
+  });
+  if (first_fault < cells.size()) {
+    const Cell& cell = cells[first_fault];
+    const std::string where = study.plan.Describe(cell.levels);
+    throw InputError(std::format("In the cell with {}{}seed {}: {}", where,
+                                 where.empty() ? "" : " and ", cell.seed, faults[first_fault]));
+  }
+  CheckMetrics(study, config);
+  return study;
+}
+
+void Install(Study& study, const fs::path& folder) {
+  for (const char* name : {kConfigFileName, "summary.csv"}) {
+    if (exists(folder / name) && !exists(folder / kPlanFileName))
+      throw InputError(
+          std::format("{} has a {}, but holds no study. Choose another folder with --out.",
+                      folder.string(), name));
+  }
+  const FileLock lock = FileLock::Wait(folder / ".lock");
+  const auto fingerprint = [](const std::string& name) { return name.substr(name.rfind('-') + 1); };
+  std::map<std::string, std::string> known;
+  for (const fs::path& entry : fs::directory_iterator(folder))
+    known.emplace(fingerprint(entry.filename()), entry.filename());
+
+  std::vector<size_t> firsts;
+  std::set<std::string> seen;
+  for (size_t k = 0; k < study.configs.size(); ++k) {
+    std::string& name = study.plan.cells[k].folder;
+    name = known.try_emplace(fingerprint(name), name).first->second;
+    if (seen.insert(name).second) firsts.push_back(k);
+  }
+  ParallelFor(static_cast<int>(firsts.size()), [&](int i) {
+    const fs::path cell = folder / study.plan.cells[firsts[i]].folder;
+    const std::string& config = study.configs[firsts[i]];
+    if (!exists(cell / kConfigFileName)) {
+      create_directories(cell);
+      ReplaceFile(cell / kConfigFileName, config);
+    } else if (ReadFile(cell / kConfigFileName, size_t{64} << 20) != config) {
+      throw InputError(std::format(
+          "{} has been edited. Move that cell's folder away, and change the study instead.",
+          (cell / kConfigFileName).string()));
+    }
+  });
+  SavePlan(study.plan, folder / kPlanFileName);
+}
+
+}  // namespace myna

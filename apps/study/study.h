@@ -1,0 +1,28 @@
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "apps/study/plan.h"
+#include "core/registry.h"
+
+namespace myna {
+
+/// A study whose every cell has been checked.
+struct Study {
+  Plan plan;
+  std::vector<std::string> configs;  ///< Each cell's resolved options, as TOML.
+};
+
+/// `changes` apply to every cell, after all else, apart from their key `seeds`, which replaces the
+/// study's.
+/// @throws InputError, naming the cell, if any cell is not a valid experiment.
+Study ReadStudy(const std::filesystem::path& file, const Config& changes, const Registry& registry);
+
+/// Makes `folder` hold the study: its plan, and a run folder with a config.toml for each cell. A
+/// cell that is there already keeps its folder, whatever it was called.
+/// @throws InputError if the folder holds something else.
+void Install(Study& study, const std::filesystem::path& folder);
+
+}  // namespace myna
