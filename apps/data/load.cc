@@ -207,7 +207,7 @@ Dataset LoadDataset(const DataOptions& options, const Registry& registry, const 
     throw InputError(std::format(
         "{} has no actions to shift or scale. Name them with demonstrations.actions.", name));
   if (system != nullptr) RequireSizes(data, *system, options);
-  ScaleActions(data, options.action_scale);
+  if (options.action_scale != 1) ScaleActions(data, options.action_scale);
 
   if (system != nullptr && !loader.marked()) SplitJoined(data, *system);
   if (!loader.marked() && data.episodes.size() == 1)

@@ -111,7 +111,7 @@ std::unique_ptr<Batch> Replay::Take(MatrixView observations, MatrixView actions,
 
 std::vector<std::vector<Replay::Step>> Replay::Run(const Dataset& data) const {
   const auto [change, largest] = Scales(data);
-  const Eigen::ArrayXd tolerance = (1e-3 * change) + (1e-5 * largest) + (5.5 * noise_[0].array());
+  const Eigen::ArrayXd tolerance = (2e-3 * change) + (3e-5 * largest) + (5.5 * noise_[0].array());
   const Eigen::ArrayXd unit = change.max(tolerance) + 1e-300;
   const bool guess = data.action_names.empty();
 

@@ -14,6 +14,8 @@ namespace {
 constexpr std::array kColors{"0,114,178", "213,94,0",   "0,158,115", "204,121,167",
                              "230,159,0", "86,180,233", "0,0,0",     "153,153,153"};
 
+constexpr size_t kMostTicks = 10;
+
 // Plotly reads its texts as a little HTML.
 std::string Plain(std::string text) {
   boost::replace_all(text, "&", "&amp;");
@@ -95,25 +97,26 @@ Json ToPlotly(const Chart& chart) {
     }
   }
   const bool log_y = chart.logarithmic && least > 0 && most > (chart.log_x ? 1.5 : 20) * least;
-  const auto axis = [](const std::string& title, bool log, bool narrow) {
-    Json json = {{"title", {{"text", Plain(title)}}},
-                 {"type", log ? "log" : "linear"},
-                 {"gridcolor", "#e6e9ee"},
-                 {"zeroline", false},
-                 {"exponentformat", "power"},
-                 {"automargin", true}};
-    if (log) json.update({{"dtick", narrow ? Json("D2") : Json()}, {"minorloglabels", "complete"}});
-    return json;
+  const auto axis = [](const std::string& title, bool log) {
+    return Json{{"title", {{"text", Plain(title)}, {"standoff", 8}}},
+                {"type", log ? "log" : "linear"},
+                {"gridcolor", "#e6e9ee"},
+                {"zeroline", false},
+                {"tickformat", "~g"},
+                {"minorloglabels", "complete"},
+                {"automargin", true}};
   };
   Json layout = {{"title",
                   {{"text", Plain(chart.title) + (gaps ? " (infinite values are left out)" : "")},
                    {"font", {{"size", 15}}}}},
-                 {"xaxis", axis(chart.x_title, chart.log_x, true)},
-                 {"yaxis", axis(chart.y_title, log_y, most < 1e3 * least)},
+                 {"xaxis", axis(chart.x_title, chart.log_x)},
+                 {"yaxis", axis(chart.y_title, log_y)},
                  {"showlegend", chart.lines.size() > 1},
                  {"legend", {{"orientation", "h"}, {"y", -0.22}}},
                  {"margin", {{"l", 60}, {"r", 15}, {"t", 40}, {"b", 50}}},
                  {"font", {{"family", "Helvetica, Arial, sans-serif"}}}};
+  if (chart.log_x && !chart.lines.empty() && chart.lines[0].x.size() <= kMostTicks)
+    layout["xaxis"]["tickvals"] = chart.lines[0].x;
   if (!chart.categories.empty()) {
     for (size_t k = 0; k < chart.categories.size(); ++k) {
       layout["xaxis"]["tickvals"].push_back(k);

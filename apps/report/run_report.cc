@@ -51,9 +51,7 @@ TitledTable Beside(const Json& result) {
   };
   for (const auto& [name, summary] : result.at("metrics").items()) {
     const Json spread = summary.contains("value") ? Json() : summary;
-    const Json expert =
-        Of(result, result.contains("expert_metrics") ? "expert_metrics" : "demonstration_metrics",
-           name);
+    const Json expert = OfExpert(result, name);
     table.rows.push_back({name, cell(summary, "median"), cell(spread, "p20"), cell(spread, "p80"),
                           cell(expert, "median"),
                           cell(Of(result, "random_metrics", name), "median")});

@@ -34,11 +34,6 @@ double Across(const Analysis& analysis, int group, const std::string& figure) {
   return values.empty() ? std::nan("") : MedianOf(values);
 }
 
-double OfExpert(const Analysis& analysis, int group, const std::string& metric) {
-  return std::fmax(Across(analysis, group, "expert." + metric),
-                   Across(analysis, group, "demonstration." + metric));
-}
-
 std::string Answer(const Analysis& analysis, const MetricAnalysis& metric,
                    const std::vector<int>& ranked) {
   const int best = ranked.front();
@@ -72,10 +67,11 @@ TitledTable Beside(const Analysis& analysis, const MetricAnalysis& metric,
       .rows = {{"setting", "policy", "expert", "random", "score"}}};
   const auto cell = [](double value) { return std::isnan(value) ? "" : Brief(value); };
   for (const int g : std::span(ranked).first(std::min(ranked.size(), kMost))) {
-    table.rows.push_back(
-        {analysis.plan.Describe(analysis.groups[g].levels),
-         Brief(metric.spreads[g]->summary.median), cell(OfExpert(analysis, g, metric.name)),
-         cell(Across(analysis, g, "random." + metric.name)), cell(Across(analysis, g, "score"))});
+    table.rows.push_back({analysis.plan.Describe(analysis.groups[g].levels),
+                          Brief(metric.spreads[g]->summary.median),
+                          cell(Across(analysis, g, "expert." + metric.name)),
+                          cell(Across(analysis, g, "random." + metric.name)),
+                          cell(Across(analysis, g, "score"))});
   }
   return table;
 }

@@ -39,17 +39,20 @@ std::string ChiefMetric(const Json& result) {
   return metrics.contains("return") || metrics.empty() ? "return" : metrics.begin().key();
 }
 
+Json OfExpert(const Json& result, const std::string& metric) {
+  if (!result.contains("expert_metrics"))
+    return result.value("demonstration_metrics", Json::object()).value(metric, Json());
+  const bool by_episode = result.at("metrics").value(metric, Json()).contains("median");
+  return result["expert_metrics"].value(metric, by_episode ? Summarized({0.0}) : Json());
+}
+
 double NormalizedScore(const Json& result) {
   const std::string name = ChiefMetric(result);
+  const std::string statistic = name == "return" ? "mean" : "median";
   const auto of = [&](const char* whose) {
-    return Headline(result.value(whose, Json::object()).value(name, Json()),
-                    name == "return" ? "mean" : "median");
+    return Headline(result.value(whose, Json::object()).value(name, Json()), statistic);
   };
-  double expert = of("expert_metrics");
-  if (std::isnan(expert)) expert = of("demonstration_metrics");
-  // The expert is not measured by a metric that compares with it, on which it scores 0.
-  if (std::isnan(expert) && result.contains("expert_metrics")) expert = 0;
-  const double span = expert - of("random_metrics");
+  const double span = Headline(OfExpert(result, name), statistic) - of("random_metrics");
   return std::isnormal(span) ? (of("metrics") - of("random_metrics")) / span : std::nan("");
 }
 

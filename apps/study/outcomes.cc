@@ -4,6 +4,7 @@
 #include <cmath>
 #include <format>
 
+#include "apps/runner/result.h"
 #include "apps/runner/run_folder.h"
 #include "apps/study/sweep.h"
 #include "apps/study/table_text.h"
@@ -53,8 +54,9 @@ Figures FiguresOf(const Json& result) {
   Flatten(result.at("metrics"), "", figures);
   for (const char* key : {"score", "diverged", "learner", "cost"})
     Flatten(result.value(key, Json::object()), key, figures);
-  for (const std::string whose : {"expert", "demonstration", "random"})
-    Flatten(result.value(whose + "_metrics", Json::object()), whose, figures);
+  for (const auto& [name, summary] : result.at("metrics").items())
+    Flatten(OfExpert(result, name), "expert." + name, figures);
+  Flatten(result.value("random_metrics", Json::object()), "random", figures);
   return figures;
 }
 

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from tests.bench import data, defaults, gail, speed, stability, tables
+from tests.bench import data, defaults, gail, speed, stability, sweeps, tables
 from tests.bench.harness import Report
 
 SUITES = {
@@ -14,6 +14,7 @@ SUITES = {
     "stability": stability,
     "gail": gail,
     "data": data,
+    "sweeps": sweeps,
 }
 
 

@@ -62,7 +62,7 @@ def loading(report: Report, folder: Path) -> None:
                 float(timed([sys.executable, "-c", READ, path]).output),
                 timed([MYNA, "data", "inspect", path]),
             )
-            for _ in range(3)
+            for _ in range(5)
         ]
         theirs, ours = min(pair[0] for pair in pairs), min(pair[1].seconds for pair in pairs)
         memory = max(pair[1].peak_megabytes for pair in pairs) / (8e-6 * COLUMNS * steps)

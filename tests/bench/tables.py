@@ -1,6 +1,9 @@
 """Tables 1 and 2 of the stability paper (Tu, Robey, Zhang and Matni, arXiv:2102.09161)."""
 
-from tests.bench.harness import EXPERIMENTS, Report, median, settings, trials
+import json
+import tempfile
+
+from tests.bench.harness import EXPERIMENTS, MYNA, Report, timed
 
 LEARNERS = {"bc": "BC", "cmile": "CMILe", "cmile_agg": "CMILe+Agg", "dagger": "DAgger"}
 
@@ -21,12 +24,12 @@ POWERS = range(1, 6)
 
 
 def measure(report: Report) -> None:
-    results = {
-        (learner, p): trials(
-            [EXPERIMENTS / "tunable_igs" / f"{learner}.toml", *settings({"system.p": p})], range(10)
-        )
-        for learner in LEARNERS
-        for p in POWERS
+    with tempfile.TemporaryDirectory() as folder:
+        output = timed(
+            [MYNA, "sweep", EXPERIMENTS / "studies/tables.toml", "--out", folder, "--json"]
+        ).output
+    groups = {
+        tuple(group["setting"].values()): group["metrics"] for group in json.loads(output)["groups"]
     }
     for metric, paper, share in (
         ("final_deviation", FINAL_DEVIATION, 0.2),
@@ -36,7 +39,7 @@ def measure(report: Report) -> None:
         for p in POWERS:
             cells = []
             for learner in LEARNERS:
-                ours = median(results[learner, p], metric)
+                ours = groups[LEARNERS[learner], p][metric]["median"]
                 theirs, spread = paper[learner][p - 1]
                 tolerance = max(2 * spread, share * theirs)
                 # An independent JAX implementation also finds BC's loss below the paper's.

@@ -11,12 +11,12 @@ namespace {
 constexpr int kUsualRounds = 25;
 
 int KeptTrajectories(InteractiveOptions& options, bool aggregate) {
-  return aggregate ? options.Trajectories()
-                   : ((options.Trajectories() - 1) / options.rounds.value_or(kUsualRounds)) + 1;
+  options.rounds = options.rounds.value_or(
+      std::clamp(options.Trajectories() / 3, std::min(options.Trajectories(), 2), kUsualRounds));
+  return aggregate ? options.Trajectories() : ((options.Trajectories() - 1) / *options.rounds) + 1;
 }
 
 const InteractiveOptions& Completed(InteractiveOptions& options) {
-  options.rounds = options.rounds.value_or(std::min(kUsualRounds, options.Trajectories()));
   if (*options.rounds > options.Trajectories()) {
     throw InputError(std::format(
         "learner.rounds = {} is more than learner.trajectories = {}, but each round needs a "
@@ -36,9 +36,10 @@ const InteractiveOptions& Completed(InteractiveOptions& options) {
 void InteractiveOptions::Declare(Schema& schema) {
   schema
       .Add("rounds", rounds,
-           std::format("Rounds of collecting and fitting, which share the trajectories evenly. By "
-                       "default {}, or one for each trajectory if those are fewer.",
-                       kUsualRounds))
+           std::format(
+               "Rounds of collecting and fitting, which share the trajectories evenly. By "
+               "default {}, or fewer so that each has three: the first round's fit the normaliser.",
+               kUsualRounds))
       .AtLeast(1);
   schema.Add("alpha", alpha, "The expert's share of the action in round k is (1 - alpha)^k.")
       .Above(0)
