@@ -51,12 +51,12 @@ size_t Sweep(const fs::path& folder, const std::vector<std::string>& cells, cons
   Interruption::Exit();
 }
 
-// Under the lock, the last sweep to write the summary has seen every result.
-Analysis Conclude(const Plan& plan, const fs::path& folder) {
+// Under the lock, the last sweep to write the summary has seen every result, and the latest form of
+// the study.
+void WriteSummary(const fs::path& folder) {
   const FileLock lock = FileLock::Wait(folder / ".lock");
-  std::vector<Outcome> outcomes = ReadOutcomes(plan, folder);
-  ReplaceFile(folder / "summary.csv", SummaryCsv(plan, outcomes));
-  return Analyze(plan, std::move(outcomes));
+  const Plan plan = LoadPlan(folder / kPlanFileName);
+  ReplaceFile(folder / "summary.csv", SummaryCsv(plan, ReadOutcomes(plan, folder)));
 }
 
 void Print(const Analysis& analysis, bool json) {
@@ -102,6 +102,12 @@ int SweepCommand(CommandLine& line) {
   const auto [part, parts] = ParseShard(shard.value_or("1/1"));
   if (!slurm && !sbatch.empty()) throw InputError("--sbatch needs --slurm.");
 
+  if (std::ranges::any_of(sbatch, [](const std::string& option) {
+        return option.starts_with("--arr") || option.starts_with("-a");
+      }))
+    throw InputError(
+        "--sbatch cannot set the array, which Myna sizes. Limit its tasks with --jobs.");
+
   const bool installed = fs::is_directory(file);
   if (installed && (out || FirstDifference(line.changes(), Config())))
     throw InputError(
@@ -116,6 +122,7 @@ int SweepCommand(CommandLine& line) {
   for (const std::string& path : line.plugin_paths())
     program.flags.push_back("--plugin-path=" + fs::absolute(path).string());
 
+  if (!installed && !missing.empty() && exists(folder / "summary.csv")) WriteSummary(folder);
   if (slurm && !missing.empty()) {
     const Submission submitted = SubmitToSlurm(plan, missing, folder, program, jobs, sbatch);
     std::cout << (json ? Dump({{"job", submitted.job},
@@ -136,7 +143,8 @@ int SweepCommand(CommandLine& line) {
   if (plan_file && !std::ranges::all_of(MissingCells(mine, folder), settled))
     return failed > 0 ? 1 : 0;
 
-  const Analysis analysis = Conclude(plan, folder);
+  WriteSummary(folder);
+  const Analysis analysis = Analyze(plan, ReadOutcomes(plan, folder));
   Print(analysis, json);
   (json ? std::cerr : std::cout) << std::format(
       "The study is in {0}. `myna report {0}` draws it.\n", folder.string());

@@ -30,6 +30,22 @@ Json Points(const std::vector<double>& values) {
   return points;
 }
 
+// Of the finite values.
+struct Range {
+  double least = INFINITY;
+  double most = -INFINITY;
+  bool infinite = false;  // There were others.
+
+  void Add(const std::vector<double>& values) {
+    for (const double value : values) {
+      infinite = infinite || std::isinf(value);
+      if (!std::isfinite(value)) continue;
+      least = std::min(least, value);
+      most = std::max(most, value);
+    }
+  }
+};
+
 void AddTraces(const Line& line, std::string_view color, Json& data) {
   using Style = Line::Style;
   const std::string group = std::to_string(data.size());
@@ -83,20 +99,25 @@ void AddTraces(const Line& line, std::string_view color, Json& data) {
 
 Json ToPlotly(const Chart& chart) {
   Json data = Json::array();
-  bool gaps = false;
-  double least = INFINITY;
-  double most = -least;
-  for (size_t k = 0; k < chart.lines.size(); ++k) {
-    const Line& line = chart.lines[k];
-    AddTraces(line, kColors[(line.color >= 0 ? line.color : k) % kColors.size()], data);
-    for (const double y : line.y) {
-      gaps = gaps || std::isinf(y);
-      if (!std::isfinite(y)) continue;
-      least = std::min(least, y);
-      most = std::max(most, y);
-    }
+  Range lines;
+  Range all;
+  for (const Line& line : chart.lines) {
+    lines.Add(line.y);
+    for (const auto* values : {&line.y, &line.low, &line.high}) all.Add(*values);
   }
-  const bool log_y = chart.logarithmic && least > 0 && most > (chart.log_x ? 1.5 : 20) * least;
+  for (size_t k = 0; k < chart.lines.size(); ++k) {
+    Line line = chart.lines[k];
+    // Half the chart's height beyond everything else, so that it cannot pass for a narrow band.
+    const double room = std::max(all.most - all.least, std::abs(all.most)) / 2;
+    std::ranges::replace(line.high, INFINITY, all.most + room);
+    std::ranges::replace(line.low, -INFINITY, all.least - room);
+    AddTraces(line, kColors[(line.color >= 0 ? line.color : k) % kColors.size()], data);
+  }
+  const char* note = lines.infinite ? " (infinite values are left out)"
+                     : all.infinite ? " (a band at the edge is infinite)"
+                                    : "";
+  const bool log_y =
+      chart.logarithmic && lines.least > 0 && lines.most > (chart.log_x ? 1.5 : 20) * lines.least;
   const auto axis = [](const std::string& title, bool log) {
     return Json{{"title", {{"text", Plain(title)}, {"standoff", 8}}},
                 {"type", log ? "log" : "linear"},
@@ -106,15 +127,16 @@ Json ToPlotly(const Chart& chart) {
                 {"minorloglabels", "complete"},
                 {"automargin", true}};
   };
-  Json layout = {{"title",
-                  {{"text", Plain(chart.title) + (gaps ? " (infinite values are left out)" : "")},
-                   {"font", {{"size", 15}}}}},
+  Json layout = {{"title", {{"text", Plain(chart.title) + note}, {"font", {{"size", 15}}}}},
                  {"xaxis", axis(chart.x_title, chart.log_x)},
                  {"yaxis", axis(chart.y_title, log_y)},
                  {"showlegend", chart.lines.size() > 1},
                  {"legend", {{"orientation", "h"}, {"y", -0.22}}},
                  {"margin", {{"l", 60}, {"r", 15}, {"t", 40}, {"b", 50}}},
                  {"font", {{"family", "Helvetica, Arial, sans-serif"}}}};
+  // Every digit's label fits only within about one decade.
+  if (log_y && all.most > 8 * all.least && all.most < 2000 * all.least)
+    layout["yaxis"]["dtick"] = "D2";
   if (chart.log_x && !chart.lines.empty() && chart.lines[0].x.size() <= kMostTicks)
     layout["xaxis"]["tickvals"] = chart.lines[0].x;
   if (!chart.categories.empty()) {

@@ -15,7 +15,7 @@ Page RunReport(const std::filesystem::path& folder, std::optional<bool> stabilit
 Page StudyReport(const std::filesystem::path& folder, std::optional<bool> stability,
                  const Registry& registry);
 
-/// Adds the sections that run a policy again, and repeats their warnings in the page's first.
+/// Adds the sections that run a policy again: its trajectories, and then its stability.
 void AddClosedLoop(const std::filesystem::path& run, std::optional<bool> stability,
                    const Registry& registry, Page& page);
 

@@ -65,8 +65,6 @@ void AddClosedLoop(const std::filesystem::path& run, std::optional<bool> stabili
                    const Registry& registry, Page& page) {
   page.sections.push_back(TrajectorySection(run, registry));
   page.sections.push_back(StabilitySection(run, stability, registry));
-  std::ranges::copy(page.sections.back().warnings,
-                    std::back_inserter(page.sections.front().warnings));
 }
 
 Page RunReport(const std::filesystem::path& folder, std::optional<bool> stability,
@@ -89,6 +87,8 @@ Page RunReport(const std::filesystem::path& folder, std::optional<bool> stabilit
   if (logs.usual_keys().size() == 1)
     curves.paragraphs.emplace_back("Set evaluation.every to see the metrics along the way.");
   AddClosedLoop(folder, stability, registry, page);
+  std::ranges::copy(page.sections.back().warnings,
+                    std::back_inserter(page.sections.front().warnings));
 
   TitledTable figures{.title = "Every figure of the result", .rows = {{"figure", "value"}}};
   for (const auto& [name, value] : FiguresOf(result))

@@ -25,12 +25,14 @@ std::vector<int> Ranked(const MetricAnalysis& metric) {
   return groups;
 }
 
-// The median across a group's runs, or NaN.
+// The median across a group's finished runs, or NaN unless they all have the figure.
 double Across(const Analysis& analysis, int group, const std::string& figure) {
   std::vector<double> values;
-  for (const int k : analysis.groups[group].cells)
+  for (const int k : analysis.groups[group].cells) {
+    if (analysis.outcomes[k].status != Outcome::Status::kDone) continue;
     values.push_back(ValueOf(analysis.outcomes[k].figures, figure, analysis.plan.report.statistic));
-  std::erase_if(values, [](double value) { return std::isnan(value); });
+    if (std::isnan(values.back())) return values.back();
+  }
   return values.empty() ? std::nan("") : MedianOf(values);
 }
 
@@ -49,6 +51,7 @@ std::string Answer(const Analysis& analysis, const MetricAnalysis& metric,
                         Brief(metric.spreads[ranked.back()]->summary.median),
                         analysis.plan.Describe(analysis.groups[ranked.back()].levels));
   }
+  if (metric.name == "score") return text + ". Random actions score 0, and the expert 1.";
   const double score = Across(analysis, best, "score");
   return text + (std::isnan(score)
                      ? "."
@@ -67,11 +70,10 @@ TitledTable Beside(const Analysis& analysis, const MetricAnalysis& metric,
       .rows = {{"setting", "policy", "expert", "random", "score"}}};
   const auto cell = [](double value) { return std::isnan(value) ? "" : Brief(value); };
   for (const int g : std::span(ranked).first(std::min(ranked.size(), kMost))) {
-    table.rows.push_back({analysis.plan.Describe(analysis.groups[g].levels),
-                          Brief(metric.spreads[g]->summary.median),
-                          cell(Across(analysis, g, "expert." + metric.name)),
-                          cell(Across(analysis, g, "random." + metric.name)),
-                          cell(Across(analysis, g, "score"))});
+    table.rows.push_back(
+        {analysis.plan.Describe(analysis.groups[g].levels), cell(Across(analysis, g, metric.name)),
+         cell(Across(analysis, g, "expert." + metric.name)),
+         cell(Across(analysis, g, "random." + metric.name)), cell(Across(analysis, g, "score"))});
   }
   return table;
 }
@@ -101,15 +103,24 @@ Page StudyReport(const std::filesystem::path& folder, std::optional<bool> stabil
     answer.paragraphs.emplace_back("No run has a result yet.");
   } else {
     const MetricAnalysis& chief = analysis.metrics[0];
-    const std::vector<int> ranked = Ranked(chief);
-    answer.paragraphs.push_back(Answer(analysis, chief, ranked));
+    const auto score = std::ranges::find(analysis.metrics, "score", &MetricAnalysis::name);
+    const bool by_score = plan.several_systems && score != analysis.metrics.end();
+    const MetricAnalysis& judge = by_score ? *score : chief;
+    const std::vector<int> ranked = Ranked(judge);
+    answer.paragraphs.push_back(
+        plan.several_systems && !by_score
+            ? "The settings have different systems, so compare each with its own expert."
+            : Answer(analysis, judge, ranked));
     answer.tables.push_back(Beside(analysis, chief, ranked));
     page.sections.push_back(CurveSection(analysis, folder));
     page.sections.push_back(MetricSection(analysis));
 
-    const Cell& typical = plan.cells[TypicalCell(analysis, chief, ranked[0])];
+    const Cell& typical = plan.cells[TypicalCell(analysis, judge, ranked[0])];
     example = folder / typical.folder;
     AddClosedLoop(example, stability, registry, page);
+    for (const std::string& warning : page.sections.back().warnings)
+      page.sections.front().warnings.push_back(
+          std::format("In {}, the one run analysed: {}", typical.folder, warning));
     for (Section& section : std::ranges::subrange(page.sections.end() - 2, page.sections.end())) {
       if (!section.empty())
         section.paragraphs.insert(section.paragraphs.begin(),

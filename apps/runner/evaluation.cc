@@ -42,6 +42,12 @@ int CountDiverged(const std::vector<Trajectory>& trajectories) {
   return static_cast<int>(std::ranges::count_if(trajectories, &Trajectory::diverged));
 }
 
+bool BlewUp(const Trajectory& episode) {
+  constexpr double kGrowth = 1000;
+  const auto size = [&](int row) { return episode.observations[row].cwiseAbs().maxCoeff(); };
+  return episode.diverged() || size(episode.steps()) > kGrowth * std::max<double>(size(0), 1);
+}
+
 }  // namespace
 
 Json Summarized(std::vector<double> scores) {
@@ -152,11 +158,11 @@ Scores Evaluation::Score(const Policy& policy, const Certificate* certificate) c
   return scores;
 }
 
-Json Evaluation::ScoreChance() const {
+Scores Evaluation::ScoreChance() const {
   constexpr int kEpisodes = 32;
   Episodes few = episodes();
   few.count = std::min(few.count, kEpisodes);
-  return ScoreEpisodes(RandomPolicy(*context_.spaces), few).learner;
+  return ScoreEpisodes(RandomPolicy(*context_.spaces), few);
 }
 
 Scores Evaluation::ScoreEpisodes(const Policy& policy, const Episodes& episodes) const {
@@ -174,6 +180,7 @@ Scores Evaluation::ScoreEpisodes(const Policy& policy, const Episodes& episodes)
     const auto references =
         expert != nullptr ? Rollout(system, {.expert = expert}, block) : std::vector<Trajectory>();
     scores.diverged += CountDiverged(rollouts);
+    scores.blew_up = scores.blew_up || std::ranges::any_of(rollouts, BlewUp);
     scores.expert_diverged += CountDiverged(references);
     for (size_t m = 0; m < metrics_.size(); ++m) {
       const auto* metric = dynamic_cast<const EpisodeMetric*>(metrics_[m].get());

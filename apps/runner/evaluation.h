@@ -21,6 +21,8 @@ struct Scores {
   int episodes = 0;
   int diverged = 0;  ///< Of the learner's episodes.
   int expert_diverged = 0;
+  bool blew_up =
+      false;  ///< Some episode of the policy ended a thousand times as far out as it began.
 };
 
 /// The table [evaluation].
@@ -49,7 +51,7 @@ class Evaluation {
   /// The same for the loop metrics alone, which spares the rollouts.
   Scores ScoreLoops(const Policy& policy, const Certificate* certificate) const;
   /// Returns the episode metrics of actions drawn at random, on a few of the test episodes.
-  Json ScoreChance() const;
+  Scores ScoreChance() const;
   Episodes episodes() const;
 
  private:

@@ -69,8 +69,10 @@ class Runner {
                                : Json();
         !shown.is_null())
       result["demonstration_metrics"]["return"] = shown;
-    if (task_.system() != nullptr) result["random_metrics"] = task_.evaluation().ScoreChance();
-    result["score"] = Number(NormalizedScore(result));
+    const Scores chance = task_.system() != nullptr ? task_.evaluation().ScoreChance() : Scores();
+    if (task_.system() != nullptr) result["random_metrics"] = chance.learner;
+    // On a scale that starts at a blow-up, almost any policy would score 1.
+    result["score"] = chance.blew_up ? Json() : Number(NormalizedScore(result));
     result["version"] = kVersion;
     result["config_crc32"] = folder_.checksum();
     ReplaceFile(folder_.result(), Dump(result, /*indented=*/true));

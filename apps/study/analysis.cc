@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <regex>
 
 #include "core/parallel.h"
 
@@ -33,7 +34,8 @@ std::optional<Spread> SpreadOf(const Analysis& analysis, const Group& group,
         ValueOf(analysis.outcomes[k].figures, metric, analysis.plan.report.statistic);
     if (!std::isnan(value)) values.push_back(spread.by_seed[analysis.plan.cells[k].seed] = value);
   }
-  if (values.empty()) return std::nullopt;
+  // The runs that have no score are those of the hardest systems, so the rest would flatter.
+  if (values.empty() || (metric == "score" && std::ssize(values) < group.done)) return std::nullopt;
   spread.summary = Summarize(values);
   spread.iqm = Bootstrap(values, InterquartileMean);
   return spread;
@@ -92,13 +94,17 @@ Scaling ScalingOf(const std::vector<int>& levels, const std::map<double, const S
     return result;
   };
   const int seeds = static_cast<int>(errors.rows());
-  return {.levels = levels,
-          .exponent = Bootstrap(
-              seeds,
-              [&](std::span<const int> trials) { return FitExponent(budgets, medians(trials)); }),
-          .needed = Bootstrap(seeds, [&](std::span<const int> trials) {
-            return BudgetFor(target, budgets, medians(trials));
-          })};
+  Scaling scaling{.levels = levels,
+                  .exponent = Bootstrap(seeds,
+                                        [&](std::span<const int> trials) {
+                                          return FitExponent(budgets, medians(trials));
+                                        }),
+                  .needed = {.value = NAN, .low = NAN, .high = NAN}};
+  if (scaling.exponent.value > 0) return scaling;
+  scaling.needed = Bootstrap(seeds, [&](std::span<const int> trials) {
+    return BudgetFor(target, budgets, medians(trials));
+  });
+  return scaling;
 }
 
 void Scale(const Analysis& analysis, MetricAnalysis& metric) {
@@ -125,6 +131,11 @@ void Scale(const Analysis& analysis, MetricAnalysis& metric) {
 }
 
 }  // namespace
+
+bool HigherIsBetter(const std::string& figure) {
+  static const std::regex kGains(R"(((expert|random)\.)?(score|return|survival)(\..*)?)");
+  return std::regex_match(figure, kGains);
+}
 
 int Analysis::Count(Outcome::Status status) const {
   return static_cast<int>(std::ranges::count(outcomes, status, &Outcome::status));

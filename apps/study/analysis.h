@@ -40,7 +40,7 @@ struct Comparison {
 struct Scaling {
   std::vector<int> levels;  ///< With −1 for the budget's.
   Estimate exponent;
-  Estimate needed;  ///< The budget for the target.
+  Estimate needed;  ///< The budget for the target. None if the error grows with it.
 };
 
 struct MetricAnalysis {
@@ -62,10 +62,8 @@ struct Analysis {
   int Count(Outcome::Status status) const;
 };
 
-/// Any other figure is taken as an error or a cost.
-inline bool HigherIsBetter(const std::string& metric) {
-  return metric == "score" || metric == "return" || metric == "survival";
-}
+/// True of scores, returns and survival. Any other figure is taken as an error or a cost.
+bool HigherIsBetter(const std::string& figure);
 
 Analysis Analyze(Plan plan, std::vector<Outcome> outcomes);
 

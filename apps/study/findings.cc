@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <format>
+#include <ranges>
 
 namespace myna {
 namespace {
@@ -77,7 +78,36 @@ TitledTable ScalingTable(const Analysis& analysis, const MetricAnalysis& metric)
                  {Brief(s.exponent.value), Interval(s.exponent),
                   Brief(s.needed.value) + (outside ? " (extrapolated)" : ""), Interval(s.needed)}));
   }
+  if (std::ranges::all_of(metric.scalings,
+                          [](const Scaling& s) { return std::isnan(s.needed.value); })) {
+    for (Row& row : table.rows) row.resize(row.size() - 2);
+  }
   return table;
+}
+
+// Faults of the study's design, not of any run.
+std::vector<std::string> DesignWarnings(const Analysis& analysis) {
+  const Plan& plan = analysis.plan;
+  std::vector<std::string> sentences;
+  std::map<std::string, const Cell*> firsts;
+  for (const Cell& cell : plan.cells) {
+    const auto [first, fresh] = firsts.try_emplace(cell.folder, &cell);
+    if (fresh) continue;
+    sentences.push_back(
+        std::format("The settings ({}) and ({}) are one experiment, and share their runs.",
+                    plan.Describe(first->second->levels), plan.Describe(cell.levels)));
+    break;
+  }
+  const auto done = std::ranges::find(analysis.outcomes, Outcome::Status::kDone, &Outcome::status);
+  for (const std::string& name : plan.report.metrics.value_or(Row())) {
+    if (done == analysis.outcomes.end() ||
+        std::ranges::count(analysis.metrics, name, &MetricAnalysis::name) > 0)
+      continue;
+    const auto figures = done->figures | std::views::keys;
+    sentences.push_back(std::format("report.metrics names \"{}\", which the runs do not have. {}",
+                                    name, Suggest(name, Row(figures.begin(), figures.end()))));
+  }
+  return sentences;
 }
 
 Json SettingOf(const Plan& plan, const std::vector<int>& levels) {
@@ -133,7 +163,7 @@ std::vector<std::string> WarningsOf(const Analysis& analysis) {
     for (const std::string& warning : outcome.warnings) add(warned, k, warning);
   }
 
-  std::vector<std::string> sentences;
+  std::vector<std::string> sentences = DesignWarnings(analysis);
   const size_t cells = analysis.outcomes.size();
   for (const Kind& kind : failures)
     sentences.push_back(std::format("{} of {} cells failed, and are not in the figures. In {}: {}",

@@ -45,6 +45,7 @@ void SavePlan(const Plan& plan, const std::filesystem::path& file) {
                {"title", plan.title},
                {"source", plan.source},
                {"report", ToToml(schema.Write())},
+               {"several_systems", plan.several_systems},
                {"dimensions", Json::array()}};
   for (const Dimension& dimension : plan.dimensions)
     json["dimensions"].push_back(
@@ -65,7 +66,8 @@ Plan LoadPlan(const std::filesystem::path& file) try {
             .source = json.at("source"),
             .dimensions = {},
             .cells = {},
-            .report = {}};
+            .report = {},
+            .several_systems = json.at("several_systems")};
   Schema schema;
   plan.report.Declare(schema);
   schema.Read(ParseToml(json.at("report").get<std::string>(), {.name = file, .folder = {}}),

@@ -45,6 +45,7 @@ struct Plan {
   std::vector<Dimension> dimensions;
   std::vector<Cell> cells;
   ReportOptions report;
+  bool several_systems = false;  ///< Then only the settings' scores can be compared.
 
   /// Returns such as "dagger, system.p = 3", leaving out the dimensions at a level of −1.
   std::string Describe(const std::vector<int>& levels) const;

@@ -13,6 +13,7 @@
 #include "apps/runner/experiment.h"
 #include "apps/runner/file_lock.h"
 #include "apps/runner/fingerprint.h"
+#include "apps/runner/result.h"
 #include "apps/runner/run_folder.h"
 #include "core/files.h"
 #include "core/parallel.h"
@@ -70,6 +71,14 @@ const Config::Entries& TableOf(const Config& config) {
   return *config.If<Config::Entries>();
 }
 
+// Makes paths their files' stems, if those tell them apart.
+void Shorten(std::vector<std::string>& paths) {
+  std::vector<std::string> stems;
+  stems.reserve(paths.size());
+  for (const std::string& path : paths) stems.push_back(fs::path(path).stem());
+  if (std::set(stems.begin(), stems.end()).size() == paths.size()) paths = stems;
+}
+
 // The study file, taken apart.
 class Design {
  public:
@@ -108,23 +117,42 @@ class Design {
 
   const Plan& plan() const { return plan_; }
 
-  Config ExperimentOf(const Cell& cell) const {
-    // Each change, and whether it gives whole tables.
-    std::vector<std::pair<Config, bool>> changes{{shared_, true}};
-    if (!variants_.empty()) changes.emplace_back(variants_[cell.levels[0]], true);
+  Config ExperimentOf(const Cell& cell, const Config& last) const {
+    struct Change {
+      Config values;
+      bool whole;  // It gives whole tables.
+      std::string axis{};
+    };
+    std::vector<Change> changes{{.values = shared_, .whole = true}};
+    if (!variants_.empty()) changes.push_back({.values = variants_[cell.levels[0]], .whole = true});
     for (size_t a = 0, d = cell.levels.size() - axes_.size(); a < axes_.size(); ++a, ++d) {
       const Config& value = axes_[a][cell.levels[d]];
-      changes.emplace_back(At(plan_.dimensions[d].name, value),
-                           value.If<Config::Entries>() != nullptr);
+      const std::string& name = plan_.dimensions[d].name;
+      changes.push_back({.values = At(name, value),
+                         .whole = value.If<Config::Entries>() != nullptr,
+                         .axis = name});
     }
+    // A component comes before its options, whichever axis is written first.
+    std::ranges::stable_sort(
+        changes, {}, [](const Change& change) { return std::ranges::count(change.axis, '.'); });
+    changes.push_back({.values = last, .whole = false});
+
     Config config;
-    for (auto& [change, whole] : changes) {
-      if (const Config* file = change.Find("experiment"))
+    for (Change& change : changes) {
+      if (const Config* seed = change.values.Find("seed"))
+        throw seed->Error("cannot be set in a study. Give its seeds.");
+      if (const Config* file = change.values.Find("experiment"))
         config = Base(OptionType<fs::path>::Read(*file));
-      change.Erase("experiment");
+      change.values.Erase("experiment");
     }
-    for (const auto& [change, whole] : changes)
-      config = whole ? Replaced(config, change) : Overlaid(config, change);
+    for (const Change& change : changes)
+      config = change.whole ? Replaced(config, change.values) : Overlaid(config, change.values);
+    for (const Change& change : changes) {
+      if (change.axis.empty()) continue;
+      if (const auto key = FirstDifference(Overlaid(config, change.values), config))
+        throw InputError(std::format(
+            "The axis {} gives {}, but --set or another axis overrides it.", change.axis, *key));
+    }
     config.Set("seed", cell.seed);
     return config;
   }
@@ -164,13 +192,13 @@ class Design {
       for (const Config& value : *list) {
         axis.labels.push_back(value.If<std::string>() != nullptr ? *value.If<std::string>()
                                                                  : InlineToml(value));
-        if (axis.name == "experiment") axis.labels.back() = fs::path(axis.labels.back()).stem();
         if ((value.If<int64_t>() != nullptr || value.If<double>() != nullptr) &&
             std::isfinite(OptionType<double>::Read(value)))
           axis.numbers.push_back(OptionType<double>::Read(value));
       }
       if (std::set(axis.labels.begin(), axis.labels.end()).size() < list->size())
         throw values.Error("has a value twice.");
+      if (axis.name == "experiment") Shorten(axis.labels);
       if (axis.numbers.size() < list->size()) axis.numbers.clear();
       plan_.dimensions.push_back(std::move(axis));
       axes_.push_back(*list);
@@ -249,7 +277,9 @@ std::string FolderName(const Plan& plan, const Cell& cell, const std::string& fi
 
 // A misspelt name should not come to light only after the runs.
 void CheckMetrics(const Study& study, const Config& config) {
-  std::set<std::string> known{"score", "cost", "learner"};
+  std::set<std::string> known{"score", "diverged", "learner", "expert", "random"};
+  const Json cost = ToJson(Cost(), 0, 0);
+  for (const auto& [name, value] : cost.items()) known.insert("cost." + name);
   const std::vector<Cell>& cells = study.plan.cells;
   for (size_t k = 0;
        study.plan.report.metrics && k < cells.size() && cells[k].seed == cells[0].seed; ++k) {
@@ -258,7 +288,7 @@ void CheckMetrics(const Study& study, const Config& config) {
       known.insert(*metric.Find("name")->If<std::string>());
   }
   for (const std::string& name : study.plan.report.metrics.value_or(std::vector<std::string>())) {
-    if (known.contains(name.substr(0, name.find('.')))) continue;
+    if (known.contains(name) || known.contains(name.substr(0, name.find('.')))) continue;
     throw config.Find("report")->Find("metrics")->Error(
         std::format("names \"{}\", which no cell measures. {}", name,
                     Suggest(name, std::vector(known.begin(), known.end()))));
@@ -281,13 +311,15 @@ Study ReadStudy(const fs::path& file, const Config& changes, const Registry& reg
   study.configs.resize(cells.size());
   // The first cell that is at fault is the one to report, whichever thread meets it.
   std::vector<std::string> faults(cells.size());
+  std::vector<std::string> systems(cells.size());
   std::atomic<size_t> first_fault = cells.size();
   ParallelFor(static_cast<int>(cells.size()), [&](size_t k) {
     if (k > first_fault) return;
     try {
-      const Config resolved =
-          Experiment(Overlaid(design.ExperimentOf(cells[k]), last), registry).config();
+      const Config resolved = Experiment(design.ExperimentOf(cells[k], last), registry).config();
       study.configs[k] = ToToml(resolved);
+      if (const Config* system = resolved.Find("system"))
+        systems[k] = *system->Find("name")->If<std::string>();
       cells[k].folder = FolderName(study.plan, cells[k], Fingerprint(resolved));
     } catch (const InputError& error) {
       faults[k] = error.what();
@@ -301,6 +333,7 @@ Study ReadStudy(const fs::path& file, const Config& changes, const Registry& reg
     throw InputError(std::format("In the cell with {}{}seed {}: {}", where,
                                  where.empty() ? "" : " and ", cell.seed, faults[first_fault]));
   }
+  study.plan.several_systems = std::set(systems.begin(), systems.end()).size() > 1;
   CheckMetrics(study, config);
   return study;
 }

@@ -1,7 +1,10 @@
 """A sweep's speed on two cores, its overhead for each cell, and the time of a large report."""
 
 import tempfile
+import time
 from pathlib import Path
+
+from playwright.sync_api import sync_playwright
 
 from tests.bench.harness import EXPERIMENTS, MYNA, Report, timed
 
@@ -17,6 +20,16 @@ evaluation.episodes = 2
 "system.p" = [1, 2, 3, 4, 5]
 "learner.trajectories" = [2, 4, 8, 16]
 """
+
+
+def seconds_to_open(page: Path) -> float:
+    """Until every chart is drawn, in the Chromium that `./dev test --all` installs."""
+    with sync_playwright() as playwright:
+        tab = playwright.chromium.launch(executable_path="/usr/bin/chromium").new_page()
+        start = time.perf_counter()
+        tab.goto(page.as_uri())
+        tab.wait_for_selector("body[data-drawn]")
+        return time.perf_counter() - start
 
 
 def measure(report: Report) -> None:
@@ -40,6 +53,7 @@ def measure(report: Report) -> None:
             "Each",
             "Sweeping again",
             "Writing the report",
+            "Opening it",
         )
         for cells in (1000, 10000):
             (folder / "tiny.toml").write_text(TINY.format(seeds=cells // 20))
@@ -51,6 +65,12 @@ def measure(report: Report) -> None:
             each = report.check(
                 f"{1000 * first / cells:.1f} ms", first < 0.02 * cells, "20 ms a cell"
             )
+            writing = timed([MYNA, "report", out], 1).seconds
+            opening = seconds_to_open(out / "report.html")
             report.row(
-                cells, each, f"{again:.1f} s", f"{timed([MYNA, 'report', out], 1).seconds:.1f} s"
+                cells,
+                each,
+                f"{again:.1f} s",
+                f"{writing:.1f} s",
+                report.check(f"{opening:.1f} s", opening < 10, "a report that opens in seconds"),
             )

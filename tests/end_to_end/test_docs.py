@@ -20,7 +20,8 @@ def blocks(page, language):
         "docs/stability.md",
         "docs/experts.md",
         "docs/demonstrations.md",
-        "docs/deploying.md", "docs/studies.md",
+        "docs/deploying.md",
+        "docs/studies.md",
     ],
 )
 def test_a_guides_commands_run_in_order(page):

@@ -38,3 +38,21 @@ def test_what_is_not_a_finished_run_is_refused():
     assert "is not a page" in myna("report", "a", "--out=a/config.toml", status=2).stderr
     Path("a/result.json").unlink()
     assert "has not finished" in myna("report", "a", status=2).stderr
+
+
+def test_settings_are_ranked_by_return_on_one_system_and_by_score_across_several():
+    Path("s.toml").write_text("""
+    set = { system = "cart_pole", expert = { name = "trained", learner.rounds = 8 }, learner = "bc" }
+    variants = { short.system.horizon = 5, long.system.horizon = 50 }
+    report.metrics = ["return.mean", "score"]
+    """)
+    for out, answer in (("a", "highest median return.mean is"), ("b", "highest median score is")):
+        myna("sweep", "s.toml", *sets("learner.steps=50"), f"--out={out}")
+        myna("report", out)
+        assert answer in Path(out, "report.html").read_text()
+        text = (
+            Path("s.toml")
+            .read_text()
+            .replace("short.system.horizon = 5", "other.system = 'pendulum'")
+        )
+        Path("s.toml").write_text(text)

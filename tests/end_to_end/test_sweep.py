@@ -2,6 +2,7 @@ import os
 import signal
 import subprocess
 import time
+import tomllib
 from pathlib import Path
 
 import numpy as np
@@ -79,6 +80,8 @@ def test_changed_data_is_never_taken_for_the_old():
         ("seds = 3", 'Did you mean "seeds"'),
         ("seeds = 1000000\naxes.system.p = [1, 2]", "the limit is a million"),
         ("report.metrics = ['final_deviaton']", 'Did you mean "final_deviation"'),
+        ("report.metrics = ['cost.secnds']", 'Did you mean "cost.seconds"'),
+        ("set.seed = 7", "cannot be set in a study"),
         ("report.budget = 'system.p'", "needs a budget"),
     ],
 )
@@ -204,3 +207,44 @@ def test_names_stay_text_in_the_summary_and_in_folders():
 def test_every_shipped_study_is_valid(path):
     found = as_json("sweep", path, "--shard=999999/999999", "--seeds=1")
     assert found["missing"] == found["cells"] > 1
+
+
+def test_a_cell_runs_the_values_that_it_is_labelled_with():
+    name = study(
+        "[axes]\n'learner.trajectories' = [2, 4]\nlearner = [{ name = 'dagger', steps = 5 }]"
+    )
+    myna("sweep", name, "--out=a")
+    for row in summary("a"):
+        config = tomllib.loads(Path("a", row["folder"], "config.toml").read_text())
+        assert config["learner"]["trajectories"] == int(row["learner.trajectories"])
+    assert "overrides it" in myna("sweep", name, *sets("learner.trajectories=3"), status=2).stderr
+    assert "Give its seeds" in myna("sweep", name, *sets("seed=3"), status=2).stderr
+
+
+def test_settings_that_are_one_experiment_and_figures_that_no_run_has_are_named():
+    text = "variants = { a = {}, b.learner.steps = 50 }\nreport.metrics = ['random.final_deviation.mdian', 'diverged']"
+    first, second = as_json("sweep", study(text))["warnings"]
+    assert "(a) and (b) are one experiment" in first
+    assert 'Did you mean "random.final_deviation.median"' in second
+
+
+def test_the_summary_follows_the_study_before_its_cells_have_run():
+    myna("sweep", study("axes.system.p = [1]"), "--out=a")
+    name = study("axes.system.p = [2]")
+    myna("sweep", name, "--out=a", "--slurm", status=1, env={"PATH": ""})
+    assert [(row["system.p"], row["status"]) for row in summary("a")] == [("2", "missing")]
+    assert "--jobs" in myna("sweep", name, "--slurm", "--sbatch=--array=0-3%2", status=2).stderr
+
+
+def test_there_is_no_score_where_random_actions_blow_up():
+    changes = sets("learner.trajectories=4", "learner.rounds=2", "learner.epochs=2")
+    result = as_json("run", ROOT / "experiments/lq/cmile.toml", *changes)
+    assert result["random_metrics"]["goal_error"]["median"] > 1e6
+    assert result["score"] is None
+
+
+def test_no_budget_is_given_for_an_error_that_grows():
+    text = "axes.system.horizon = [2, 20]\nreport.budget = 'system.horizon'"
+    (scaling,) = as_json("sweep", study(text))["scalings"]
+    assert scaling["exponent"]["value"] > 0
+    assert scaling["needed"]["value"] is None
