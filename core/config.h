@@ -26,6 +26,9 @@ class Config {
   struct Source {
     std::string name;
     std::filesystem::path folder;  ///< What relative paths start from.
+    /// It came inside a policy or the like, which anyone may have written, so it may not name code
+    /// to run.
+    bool stored = false;
   };
   struct Origin {
     std::shared_ptr<const Source> source;

@@ -68,7 +68,8 @@ void Pack(const Policy& policy, Archive out) {
 }
 
 std::unique_ptr<Policy> Unpack(const Archive& in, const Spaces& spaces, const Registry& registry) {
-  const Config config = ParseToml(in.GetText("config"), {.name = "a saved policy", .folder = {}});
+  const Config config =
+      ParseToml(in.GetText("config"), {.name = "a saved policy", .folder = {}, .stored = true});
   auto policy = registry.Make<Policy>(config, {.spaces = &spaces});
   policy->Load(in);
   return policy;

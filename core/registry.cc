@@ -15,6 +15,7 @@
 #include "core/metric.h"
 #include "core/optimizer.h"
 #include "core/policy.h"
+#include "core/renderer.h"
 #include "core/reward.h"
 #include "core/system.h"
 
@@ -42,9 +43,10 @@ void Guard(const Description& plugin, const std::function<void()>& start) {
 }  // namespace
 
 std::span<const Kind> Kinds() {
-  static constexpr std::array kKinds{
-      System::kKind,      Expert::kKind,    Policy::kKind, Learner::kKind, Metric::kKind,
-      Certificate::kKind, Optimizer::kKind, Reward::kKind, Format::kKind,  Exporter::kKind};
+  static constexpr std::array kKinds{System::kKind,    Expert::kKind,  Policy::kKind,
+                                     Learner::kKind,   Metric::kKind,  Certificate::kKind,
+                                     Optimizer::kKind, Reward::kKind,  Format::kKind,
+                                     Exporter::kKind,  Renderer::kKind};
   return kKinds;
 }
 

@@ -52,8 +52,9 @@ class Reader {
         throw Error("is damaged: its checksum does not match");
       }
       return {
-          .config = ParseToml(metadata.at("config").get<std::string>(),
-                              {.name = file_.string(), .folder = absolute(file_).parent_path()}),
+          .config = ParseToml(
+              metadata.at("config").get<std::string>(),
+              {.name = file_.string(), .folder = absolute(file_).parent_path(), .stored = true}),
           .archive = Archive(std::move(tensors), file_.string()),
           .checksum = std::move(checksum)};
     } catch (const Json::exception& error) {

@@ -54,7 +54,7 @@ void Batch::Step(MatrixView actions) {
       slot.ending = Ending::kDiverged;
     } else if (slot.terminated) {
       slot.ending = Ending::kTerminated;
-    } else if (slot.steps == horizon_) {
+    } else if (slot.truncated || slot.steps == horizon_) {
       slot.ending = Ending::kTruncated;
     }
   }

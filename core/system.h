@@ -114,6 +114,8 @@ class Batch {
   Random Disturbances(int slot) const { return slots_[slot].random.For(steps(slot)); }
   /// Without this call, the step's reward is 0 and the episode goes on.
   void Report(int slot, double reward, bool terminated);
+  /// Ends the episode after this step by a time limit of its own, short of the horizon.
+  void Truncate(int slot) { slots_[slot].truncated = true; }
 
  private:
   struct Slot {
@@ -121,6 +123,7 @@ class Batch {
     int steps = 0;
     double reward = 0;
     bool terminated = false;
+    bool truncated = false;
     Ending ending = Ending::kTruncated;
   };
 

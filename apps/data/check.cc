@@ -147,7 +147,7 @@ void CheckEnds(const Dataset* unmended, const Replayed& replayed, std::vector<Fi
       overruns.Add(e, end - steps.begin());
       extra += steps.end() - end - 1;
     } else if (unmended != nullptr && unmended->episodes[e].ending == Ending::kTerminated &&
-               !steps.back().terminated) {
+               !steps.back().terminated && !steps.back().skipped) {
       false_ends.Add(e, steps.size() - 1);
     }
   }
@@ -220,12 +220,23 @@ DataCheck CheckData(const Dataset& data, const DataOptions& options, const Syste
 
   Replayed steps = replay->Run(data);
   check.max_step_error = check.replayed_return = 0;
+  int64_t skipped = 0;
   for (const auto& episode : steps) {
     for (const Replay::Step& step : episode) {
       check.max_step_error = std::max(check.max_step_error, step.error);
+      skipped += step.skipped ? 1 : 0;
       check.mismatched_steps += step.miss > 0 ? 1 : 0;
       check.replayed_return += step.reward / static_cast<double>(steps.size());
     }
+  }
+
+  if (skipped > 0) {
+    check.replayed_return = std::nan("");
+    check.findings.push_back(
+        {std::format(
+             "{} steps were not replayed, because their observations do not give the state.",
+             skipped),
+         false});
   }
 
   // One fault can hide another, so each is mended before the next is looked for.

@@ -75,7 +75,8 @@ void AssumeEndings(Dataset& data, const System& system) {
   const int limit = common ? std::min(longest, system.horizon()) : system.horizon();
   size_t terminated = 0;
   for (size_t k = 0; k < unknown.size(); ++k) {
-    const bool ended = replay ? replayed[k][0].terminated : unknown[k]->steps() < limit;
+    const bool ended =
+        replay && !replayed[k][0].skipped ? replayed[k][0].terminated : unknown[k]->steps() < limit;
     unknown[k]->ending = ended ? Ending::kTerminated : Ending::kTruncated;
     terminated += ended ? 1 : 0;
   }

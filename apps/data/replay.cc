@@ -55,7 +55,8 @@ std::optional<Replay> Replay::For(const System& system, const Dataset& data) {
 }
 
 Replay::Replay(const System& system, const SettableState& settable, const Dataset& data)
-    : system_(system), settable_(settable) {
+    : system_(system), settable_(settable), fallback_(1, system.Bind("state", {}).size) {
+  settable.Recover(data.episodes[0].observations[0], fallback_[0]);
   constexpr int kSamples = 256;
   const std::unique_ptr<Batch> batch = system.Start(kSamples);
   for (int i = 0; i < kSamples; ++i) batch->Reset(i, Random(0, "starts").For(i));
@@ -100,7 +101,7 @@ std::unique_ptr<Batch> Replay::Take(MatrixView observations, MatrixView actions,
   Table<> x(count, system_.Bind("state", {}).size);
   for (int i = 0; i < count; ++i) {
     batch->Reset(i, random.For(i));
-    settable_.Recover(observations[i], x[i]);
+    if (!settable_.Recover(observations[i], x[i])) x[i] = fallback_[0];
   }
   settable_.Place(*batch, x.view());
   Table<> clipped(actions);
@@ -120,6 +121,7 @@ std::vector<std::vector<Replay::Step>> Replay::Run(const Dataset& data) const {
     constexpr int kBlock = 64;
     const Trajectory& episode = data.episodes[e];
     steps[e].resize(episode.steps());
+    Table<> x = fallback_;
     for (int first = 0; first < episode.steps(); first += kBlock) {
       const int count = std::min(kBlock, episode.steps() - first);
       for (int choice = 0; choice < (guess ? system_.spaces().action.outputs() : 1); ++choice) {
@@ -128,6 +130,10 @@ std::vector<std::vector<Replay::Step>> Replay::Run(const Dataset& data) const {
         const auto batch = Take(episode.observations.view().middleRows(first, count),
                                 actions.view(), Random::Silent());
         for (int i = 0; i < count; ++i) {
+          if (!settable_.Recover(episode.observations[first + i], x[0])) {
+            steps[e][first + i].skipped = true;
+            continue;
+          }
           Step step{.reward = batch->reward(i),
                     .terminated = batch->ending(i) == Ending::kTerminated};
           if (first + i + 1 < episode.observations.rows()) {

@@ -23,6 +23,8 @@ class Replay {
     double error = 0;  ///< The largest miss, in the observations' own units.
     double reward = 0;
     bool terminated = false;
+    bool skipped =
+        false;  ///< Its observation does not give the state, as when part of it is clipped.
   };
   /// Returns each episode's steps. The data may have been edited since For.
   std::vector<std::vector<Step>> Run(const Dataset& data) const;
@@ -37,7 +39,8 @@ class Replay {
 
   const System& system_;
   const SettableState& settable_;
-  Table<> starts_;  // The least of each observation, and the most.
+  Table<> fallback_;  // A state to step in place of one that is not known.
+  Table<> starts_;    // The least of each observation, and the most.
   Table<> noise_;
 };
 

@@ -15,6 +15,7 @@ int CheckCommand(CommandLine& line);
 int ConvertCommand(CommandLine& line);
 int ExportCommand(CommandLine& line);
 int DistillCommand(CommandLine& line);
+int RenderCommand(CommandLine& line);
 int SweepCommand(CommandLine& line);
 int ReportCommand(CommandLine& line);
 int ListCommand(CommandLine& line);

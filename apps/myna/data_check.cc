@@ -36,9 +36,10 @@ int CheckCommand(CommandLine& line) {
     if (!std::isnan(check.max_step_error)) {
       std::cout << std::format(
           "Replayed {} steps of {} episodes through {}. The largest error is {:.2g}, and the mean "
-          "return {:.6g}.\n",
+          "return {}.\n",
           data.steps(), data.episodes.size(), request.system()->label(), check.max_step_error,
-          check.replayed_return);
+          std::isnan(check.replayed_return) ? "is not known"
+                                            : std::format("{:.6g}", check.replayed_return));
     }
     for (const Finding& finding : check.findings)
       std::cout << std::format("  {}: {}\n", finding.misleading ? "fault" : "noted", finding.text);

@@ -27,6 +27,7 @@ constexpr std::array kCommands{
             ActCommand},
     Command{"stability", "Search for instability in a saved policy, and measure its gains.",
             StabilityCommand},
+    Command{"render", "Film a saved policy beside its expert.", RenderCommand},
     Command{"sweep", "Run a study: an experiment over axes, variants and seeds.", SweepCommand},
     Command{"report", "Write one HTML page on a run or a study.", ReportCommand},
     Command{"record", "Save episodes of a policy, or of an experiment's expert.", RecordCommand},

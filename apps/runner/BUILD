@@ -8,7 +8,10 @@ cc_library(
         exclude = ["*_test.cc"],
     ),
     hdrs = glob(["*.h"]),
-    visibility = ["//apps:__subpackages__"],
+    visibility = [
+        "//apps:__subpackages__",
+        "//tests/bench:__pkg__",
+    ],
     deps = [
         "//apps/data",
         "//core",

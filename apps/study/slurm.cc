@@ -7,8 +7,8 @@
 #include <regex>
 #include <set>
 
-#include "apps/study/process.h"
 #include "core/files.h"
+#include "core/process.h"
 
 namespace myna {
 namespace {

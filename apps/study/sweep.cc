@@ -13,10 +13,10 @@
 #include "apps/runner/file_lock.h"
 #include "apps/runner/interruption.h"
 #include "apps/runner/run_folder.h"
-#include "apps/study/process.h"
 #include "core/files.h"
 #include "core/number_text.h"
 #include "core/parallel.h"
+#include "core/process.h"
 
 namespace myna {
 namespace {

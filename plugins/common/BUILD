@@ -15,6 +15,7 @@ cc_library(
         ["*/*.h"],
         exclude = [
             "*/*_test.h",
+            "mujoco/*",
             "storage/*",
         ],
     ),
@@ -27,6 +28,7 @@ cc_library(
         ["*/*.cc"],
         exclude = [
             "*/*_test.cc",
+            "mujoco/*",
             "storage/*",
         ],
     ),
@@ -68,6 +70,22 @@ myna_library(
         "//third_party:parquet",
     ],
 }.items()]
+
+# Likewise for the plugins that use MuJoCo.
+cc_library(
+    name = "mujoco",
+    srcs = glob(["mujoco/*.cc"]),
+    hdrs = glob(["mujoco/*.h"]),
+    copts = ["-fvisibility=hidden"],
+    visibility = [
+        "//plugins:__subpackages__",
+        "//tests:__subpackages__",
+    ],
+    deps = [
+        "//core",
+        "//third_party:mujoco",
+    ],
+)
 
 myna_test(
     name = "test",

@@ -10,3 +10,17 @@ cc_binary(
         "//third_party:onednn",
     ],
 )
+
+cc_binary(
+    name = "physics",
+    srcs = ["physics.cc"],
+    linkopts = [
+        "-rdynamic",
+        "-Wl,--no-as-needed",
+    ],
+    deps = [
+        "//apps/runner",
+        "//core",
+        "//third_party:mujoco",
+    ],
+)

@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from tests.bench import data, defaults, gail, speed, stability, sweeps, tables
+from tests.bench import data, defaults, gail, robots, speed, stability, sweeps, tables
 from tests.bench.harness import Report
 
 SUITES = {
@@ -13,6 +13,7 @@ SUITES = {
     "tables": tables,
     "stability": stability,
     "gail": gail,
+    "robots": robots,
     "data": data,
     "sweeps": sweeps,
 }

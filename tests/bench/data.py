@@ -10,25 +10,11 @@ import onnxruntime
 import pyarrow as pa
 import pyarrow.csv
 
-from tests.bench.harness import MYNA, ROOT, Report, timed
+from tests.bench.exported import seconds_in_c
+from tests.bench.harness import MYNA, Report, timed
 
 COLUMNS = 20
 READ = "import sys, time, pyarrow.csv as c; t = time.perf_counter(); c.read_csv(sys.argv[1]); print(time.perf_counter() - t)"
-TIMER = """
-#include <stdio.h>
-#include <time.h>
-#include "policy.h"
-int main(void) {
-  float x[POLICY_OBSERVATION_SIZE], u[POLICY_ACTION_SIZE], sum = 0;
-  const clock_t start = clock();
-  for (int i = 0; i < 200000; ++i) {
-    for (int j = 0; j < POLICY_OBSERVATION_SIZE; ++j) x[j] = (float)((i + 7 * j) % 101 - 50) / 25;
-    policy_act(x, u);
-    sum += u[0];
-  }
-  printf("%g %g", (double)(clock() - start) / CLOCKS_PER_SEC / 200000, sum);
-}
-"""
 
 
 def write_table(path: Path, steps: int) -> None:
@@ -87,13 +73,8 @@ def acting(report: Report, folder: Path) -> None:
             folder / "run",
         ]
     )
-    for kind, name in (("c", "policy.h"), ("onnx", "policy.onnx")):
-        timed([MYNA, "export", folder / "run", "--format", kind, "--out", folder / name])
-    (folder / "timer.c").write_text(TIMER)
-    timed(
-        [ROOT / "dev", "cc", "-std=c99", "-O2", folder / "timer.c", "-lm", "-o", folder / "timer"]
-    )
-    ours = min(float(timed([folder / "timer"]).output.split()[0]) for _ in range(3))
+    timed([MYNA, "export", folder / "run", "--format=onnx", "--out", folder / "policy.onnx"])
+    ours = seconds_in_c(folder / "run")
 
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1

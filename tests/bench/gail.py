@@ -14,10 +14,10 @@ from tests.bench.harness import (
     CORES,
     EXPERIMENTS,
     MYNA,
-    ROOT,
     Arguments,
     Report,
     Result,
+    helper,
     run,
     settings,
     timed,
@@ -229,12 +229,7 @@ def speed(report: Report, baselines: Path) -> None:
 
 
 def products(report: Report) -> None:
-    program: Arguments = [
-        "env",
-        f"LD_LIBRARY_PATH={MYNA.parents[1] / 'lib'}",
-        ROOT / "bazel-bin/tests/bench/products",
-    ]
-    lines = [line.split() for line in timed(program, cores=1).output.splitlines()]
+    lines = [line.split() for line in timed(helper("products"), cores=1).output.splitlines()]
     rates = {(library, kind): rate for library, kind, rate in lines}
     kinds = ("float32", "bfloat16", "int8")
     report.table("GFLOP/s on the 1024 by 512 layer, one core.", "Library", *kinds)

@@ -45,6 +45,15 @@ def timed(command: Arguments, cores: int | None = None) -> Timed:
         return Timed(out.read(), seconds, usage.ru_maxrss * 1024 / 1e6)
 
 
+def helper(name: str) -> list[str | Path]:
+    """The command for one of this folder's C++ programs."""
+    return [
+        "env",
+        f"LD_LIBRARY_PATH={MYNA.parents[1] / 'lib'}",
+        ROOT / "bazel-bin/tests/bench" / name,
+    ]
+
+
 def settings(values: dict[str, object]) -> list[str]:
     return [f"--set={key}={json.dumps(value)}" for key, value in values.items()]
 

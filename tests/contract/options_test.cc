@@ -6,7 +6,7 @@ namespace {
 TEST_CASE(
     "every plugin explains itself and each option, and its defaults are within their limits") {
   for (const Kind kind : Kinds()) {
-    for (const std::string& name : Every(kind)) {
+    for (const std::string& name : Plugins().Names(kind)) {
       CAPTURE(name);
       const Description plugin = Plugins().Describe(kind, name);
       CHECK(plugin.summary.ends_with('.'));

@@ -1,7 +1,9 @@
 #include "tests/contract/partners.h"
 
+#include <algorithm>
 #include <stdexcept>
 
+#include "core/files.h"
 #include "core/metric.h"
 #include "core/optimizer.h"
 #include "core/policy_file.h"
@@ -17,11 +19,23 @@ std::string PlaysSaved(const Rig& rig) {
   return "policy; path = '" + file + "'";
 }
 
+// The one system that has none.
+std::string Swings() {
+  const std::string file = std::string(std::getenv("TEST_TMPDIR")) + "/swing.xml";
+  ReplaceFile(
+      file,
+      R"(<mujoco><worldbody><body><joint name="a" axis="0 1 0"/><geom size=".1" pos="1 0 0"/></body>
+    </worldbody><actuator><motor joint="a"/></actuator></mujoco>)");
+  return "mujoco; horizon = 20; push_every = 10; push_force = [1, 2]; path = '" + file + "'";
+}
+
 }  // namespace
 
 std::vector<std::string> Every(Kind kind) {
   std::vector<std::string> names = Plugins().Names(kind);
   REQUIRE_FALSE(names.empty());
+  if (const auto robot = std::ranges::find(names, "mujoco"); robot != names.end())
+    *robot = Swings();
   return names;
 }
 

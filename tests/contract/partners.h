@@ -7,7 +7,7 @@
 
 namespace myna::testing {
 
-/// Returns the names of a kind's plugins, and fails the test if there are none.
+/// Returns a Spec for each of a kind's plugins, and fails the test if there are none.
 std::vector<std::string> Every(Kind kind);
 
 /// Returns a rig with a system, an expert and a policy, all on their defaults, that the plugin

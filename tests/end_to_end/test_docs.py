@@ -22,6 +22,7 @@ def blocks(page, language):
         "docs/demonstrations.md",
         "docs/deploying.md",
         "docs/studies.md",
+        "docs/robots.md",
     ],
 )
 def test_a_guides_commands_run_in_order(page):

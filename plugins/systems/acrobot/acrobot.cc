@@ -62,6 +62,14 @@ class Acrobot final : public ClassicTask<500> {
         observation.tail(2);
     return true;
   }
+
+  Puppet puppet() const override {
+    return Flat(
+        R"(<geom class="fixed" fromto="-3 0 1 3 0 1" size=".015"/><geom class="fixed" type="sphere" size=".12"/>
+      <body><joint/><geom fromto="0 0 0 0 0 -1" size=".08"/>
+        <body pos="0 0 -1"><joint/><geom fromto="0 0 0 0 0 -1" size=".08"/></body></body>)",
+        4.6, 0.2);
+  }
 };
 
 }  // namespace

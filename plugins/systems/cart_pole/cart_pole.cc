@@ -33,6 +33,14 @@ class CartPole final : public ClassicTask<500> {
     return {.reward = 1,
             .terminated = std::abs(next[0]) > 2.4 || std::abs(next[2]) > std::numbers::pi / 15};
   }
+
+  Puppet puppet() const override {
+    return Flat(R"(<geom class="fixed" fromto="-2.4 0 -.5 2.4 0 -.5" size=".015"/>
+      <body pos="0 0 -.5"><joint type="slide" axis="1 0 0"/><geom class="fixed" type="box" size=".25 .1 .12"/>
+        <body><joint/><geom fromto="0 0 0 0 0 1" size=".04"/></body></body>)",
+                4, 0.02);
+  }
+  std::vector<double> Pose(VectorView x) const override { return {x[0], x[2]}; }
 };
 
 }  // namespace

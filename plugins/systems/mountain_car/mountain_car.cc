@@ -22,6 +22,24 @@ class MountainCar final : public ClassicTask<200> {
     next << position, position == kWall ? std::max(speed, 0.0) : speed;
     return {.reward = -1, .terminated = position >= 0.5 && speed >= 0};
   }
+
+  Puppet puppet() const override {
+    std::string track;
+    for (int k = 0; k < 36; ++k) {
+      const double x = -1.2 + (0.05 * k);
+      track += std::format(R"(<geom class="fixed" fromto="{} 0 {} {} 0 {}" size=".008"/>)",
+                           x + kShift, Height(x), x + 0.05 + kShift, Height(x + 0.05));
+    }
+    return Flat(track + std::format(R"(<geom pos="{} 0 {}" size=".008 .06"/>
+      <body><joint type="slide" axis="1 0 0"/><joint type="slide" axis="0 0 1"/><geom type="sphere" pos="0 0 .05" size=".05"/></body>)",
+                                    0.5 + kShift, Height(0.5) + 0.06),
+                1.5, 1.0 / 30);
+  }
+  std::vector<double> Pose(VectorView x) const override { return {x[0] + kShift, Height(x[0])}; }
+
+ private:
+  static constexpr double kShift = 0.3;  // Centres the picture.
+  static double Height(double x) { return 0.45 * std::sin(3 * x); }
 };
 
 }  // namespace

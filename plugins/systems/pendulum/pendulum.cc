@@ -39,6 +39,12 @@ class Pendulum final : public ClassicTask<200> {
     x << std::atan2(observation[1], observation[0]), observation[2];
     return true;
   }
+
+  Puppet puppet() const override {
+    return Flat(R"(<geom class="fixed" type="sphere" size=".09"/>
+      <body><joint/><geom fromto="0 0 0 0 0 1" size=".06"/></body>)",
+                2.6, 0.05);
+  }
 };
 
 }  // namespace

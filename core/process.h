@@ -7,9 +7,10 @@
 
 namespace myna {
 
-/// Starts a program, found on PATH, with no input and with all its output in `log`. It has a
-/// process group of its own, so a terminal's Ctrl-C reaches it only through its parent. It also
-/// holds the descriptor `kept`, unless that is −1.
+/// Starts a program, found on PATH, with no input and with all its output in `log`, or on this
+/// process's stderr if that is empty. It has a process group of its own, so a terminal's Ctrl-C
+/// reaches it only through its parent. It also holds the descriptor `kept` as its number 3, unless
+/// that is −1.
 /// @throws std::system_error if it cannot be started.
 pid_t Spawn(const std::vector<std::string>& command, const std::filesystem::path& log,
             int kept = -1);

@@ -1,4 +1,4 @@
-#include "apps/study/process.h"
+#include "core/process.h"
 
 #include <fcntl.h>
 #include <spawn.h>
@@ -15,9 +15,10 @@ pid_t Spawn(const std::vector<std::string>& command, const std::filesystem::path
   posix_spawn_file_actions_init(&files);
   if (kept >= 0) posix_spawn_file_actions_adddup2(&files, kept, STDERR_FILENO + 1);
   posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-  posix_spawn_file_actions_addopen(&files, STDOUT_FILENO, log.c_str(), O_WRONLY | O_CREAT | O_TRUNC,
-                                   0666);
-  posix_spawn_file_actions_adddup2(&files, STDOUT_FILENO, STDERR_FILENO);
+  if (!log.empty())
+    posix_spawn_file_actions_addopen(&files, STDERR_FILENO, log.c_str(),
+                                     O_WRONLY | O_CREAT | O_TRUNC, 0666);
+  posix_spawn_file_actions_adddup2(&files, STDERR_FILENO, STDOUT_FILENO);
   posix_spawnattr_t attributes;
   posix_spawnattr_init(&attributes);
   sigset_t none;

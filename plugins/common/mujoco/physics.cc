@@ -1,0 +1,81 @@
+#include "plugins/common/mujoco/physics.h"
+
+#include <array>
+#include <cmath>
+#include <format>
+#include <mutex>
+#include <stdexcept>
+
+#include "core/error.h"
+#include "core/number_text.h"
+
+namespace myna {
+namespace {
+
+constexpr int kState = mjSTATE_QPOS | mjSTATE_QVEL | mjSTATE_ACT;
+
+}  // namespace
+
+ModelPointer LoadModel(const std::string& text, const std::filesystem::path& file) {
+  static std::mutex mutex;  // Its parser keeps global state.
+  const std::scoped_lock lock(mutex);
+  mju_setLogHandler([](const mjLogMessage* message) {
+    if (message->level == mjLOG_ERROR)
+      throw std::runtime_error(std::format("MuJoCo failed: {}", message->subject));
+  });
+  const auto refusal = [&](const char* cause) {
+    return InputError(std::format("{} is not a valid MJCF model. {}",
+                                  file.empty() ? "The text" : file.string(), Trim(cause, " \n")));
+  };
+  std::array<char, 1024> error{};
+  const std::unique_ptr<mjSpec, decltype(&mj_deleteSpec)> spec(
+      file.empty() ? mj_parseXMLString(text.c_str(), nullptr, error.data(), error.size())
+                   : mj_parseXML(file.c_str(), nullptr, error.data(), error.size()),
+      mj_deleteSpec);
+  if (!spec) throw refusal(error.data());
+  ModelPointer model(mj_compile(spec.get(), nullptr), mj_deleteModel);
+  if (!model) throw refusal(mjs_getError(spec.get()));
+  model->opt.disableflags |= mjDSBL_AUTORESET;
+  return model;
+}
+
+std::vector<std::string> NamesIn(const mjModel& model, mjtObj type, int count) {
+  std::vector<std::string> names(count);
+  for (int id = 0; id < count; ++id) {
+    if (const char* name = mj_id2name(&model, type, id)) names[id] = name;
+  }
+  return names;
+}
+
+Physics::Physics(const mjModel& model)
+    : model_(&model), data_(mj_makeData(&model), mj_deleteData) {}
+
+void Physics::Reset(int keyframe) {
+  mj_resetDataKeyframe(model_, get(), keyframe);
+  failed_ = false;
+}
+
+void Physics::Run(void (*stage)(const mjModel*, mjData*)) {
+  if (failed_) return;
+  try {
+    stage(model_, get());
+  } catch (const std::runtime_error&) {
+    failed_ = true;
+  }
+  for (const int kind : {mjWARN_CONTACTFULL, mjWARN_CNSTRFULL, mjWARN_BADQPOS, mjWARN_BADQVEL,
+                         mjWARN_BADQACC, mjWARN_BADCTRL})
+    failed_ = failed_ || data_->warning[kind].number > 0;
+}
+
+void Physics::Step() { Run(mj_step); }
+
+void Physics::Sense() { Run(mj_forward); }
+
+void Physics::ReadState(VectorSpan state) const {
+  mj_getState(model_, get(), state.data(), kState);
+  if (failed_) state.setConstant(std::nan(""));
+}
+
+void Physics::SetState(VectorView state) { mj_setState(model_, get(), state.data(), kState); }
+
+}  // namespace myna

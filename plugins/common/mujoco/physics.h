@@ -1,0 +1,53 @@
+#pragma once
+
+#include <mujoco/mujoco.h>
+#include <filesystem>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "core/matrix.h"
+
+namespace myna {
+
+using ModelPointer = std::unique_ptr<mjModel, decltype(&mj_deleteModel)>;
+
+/// Compiles MJCF from `file`, or from `text` if that is empty. From then on MuJoCo throws its
+/// errors, and neither prints, writes a log, ends the process nor resets a simulation by itself.
+/// @throws InputError, with MuJoCo's own words, if the model is not valid.
+ModelPointer LoadModel(const std::string& text, const std::filesystem::path& file);
+
+/// Returns the names of a model's objects of one type, with "" for those that have none.
+std::vector<std::string> NamesIn(const mjModel& model, mjtObj type, int count);
+
+/// One running copy of a model, which must outlive it.
+class Physics {
+ public:
+  explicit Physics(const mjModel& model);
+
+  mjData* operator->() const { return data_.get(); }
+  mjData* get() const { return data_.get(); }
+
+  /// Forgets all that went before, and starts from a keyframe; or from the model's own pose, for
+  /// −1.
+  void Reset(int keyframe = -1);
+  void Step();
+  /// Brings the sensors up to the present state, which a step leaves them one behind.
+  void Sense();
+  /// Writes positions, velocities and actuator states; or NaN, if the simulation has become
+  /// unstable or has run out of memory for its contacts since Reset.
+  void ReadState(VectorSpan state) const;
+  void SetState(VectorView state);
+  static int StateSize(const mjModel& model) {
+    return static_cast<int>(model.nq + model.nv + model.na);
+  }
+
+ private:
+  void Run(void (*stage)(const mjModel*, mjData*));
+
+  const mjModel* model_;
+  std::unique_ptr<mjData, decltype(&mj_deleteData)> data_;
+  bool failed_ = false;
+};
+
+}  // namespace myna

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <array>
+#include <memory>
+
+namespace myna {
+
+/// A trunk on four feet, in its heading frame. Six-vectors list rotation, and then translation.
+struct Stance {
+  Eigen::Vector<double, 6> pose_error;
+  Eigen::Vector<double, 6> rate_error;
+  std::array<bool, 4> standing;
+  Eigen::Matrix<double, 3, 4> feet;
+  double mass;
+  Eigen::Matrix3d inertia;
+};
+
+/// A convex MPC for the forces on the standing feet, over 10 stages of 25 ms in which they stay
+/// where they are. It keeps a solver for each set of them, and starts each from its last result.
+class StancePlanner {
+ public:
+  StancePlanner();
+  StancePlanner(StancePlanner&&) noexcept;
+  StancePlanner& operator=(StancePlanner&&) noexcept;
+  ~StancePlanner();
+
+  /// Returns the first stage's forces, with zeros for the other feet.
+  Eigen::Matrix<double, 3, 4> Plan(const Stance& stance);
+
+ private:
+  struct Solver;
+  std::array<std::unique_ptr<Solver>, 16> solvers_;
+};
+
+}  // namespace myna

@@ -1,0 +1,77 @@
+#include <memory>
+#include <vector>
+
+#include "core/expert.h"
+#include "core/plugin.h"
+#include "plugins/experts/trot_mpc/stance_planner.h"
+
+namespace myna {
+namespace {
+
+class TrotMpc final : public Expert {
+ public:
+  struct Options {
+    double height = 0.4;
+
+    void Declare(Schema& schema) {
+      schema.Add("height", height, "The trunk's target above its standing feet, in metres.")
+          .Above(0);
+    }
+  };
+
+  TrotMpc(Options& options, const Context& context) : height_(options.height) {
+    for (const auto& [name, field] : {std::pair{"standing", &standing_},
+                                      {"attitude", &attitude_},
+                                      {"spin", &spin_},
+                                      {"velocity", &velocity_},
+                                      {"command", &command_},
+                                      {"feet", &feet_},
+                                      {"mass", &mass_},
+                                      {"inertia", &inertia_}})
+      *field = context.RequireSystem().Bind(name, context);
+  }
+
+  std::unique_ptr<Labeler> Start(int slots) const override {
+    return std::make_unique<Planning>(*this, slots);
+  }
+
+ private:
+  class Planning final : public Labeler {
+   public:
+    Planning(const TrotMpc& expert, int slots) : expert_(expert), planners_(slots) {}
+
+    void Label(const Batch& batch, MatrixSpan actions) override {
+      for (int slot = 0; slot < batch.size(); ++slot) {
+        if (!batch.running(slot)) continue;
+        if (batch.steps(slot) == 0) planners_[slot] = {};
+        actions[slot] = planners_[slot].Plan(expert_.StanceOf(batch.states()[slot])).reshaped();
+      }
+    }
+
+   private:
+    const TrotMpc& expert_;
+    std::vector<StancePlanner> planners_;
+  };
+
+  Stance StanceOf(VectorView fields) const {
+    Stance stance{};
+    const VectorView standing = standing_(fields);
+    for (int leg = 0; leg < 4; ++leg) stance.standing[leg] = standing[leg] != 0;
+    stance.feet = feet_(fields).reshaped(3, 4);
+    const double height = -stance.feet.row(2).dot(standing) / standing.sum();
+    stance.pose_error << attitude_(fields).head<2>(), 0, 0, 0, height - height_;
+    stance.rate_error << spin_(fields), velocity_(fields) - command_(fields);
+    stance.mass = mass_(fields)[0];
+    stance.inertia = inertia_(fields).reshaped(3, 3);
+    return stance;
+  }
+
+  double height_;
+  Columns standing_, attitude_, spin_, velocity_, command_, feet_, mass_, inertia_;
+};
+
+}  // namespace
+}  // namespace myna
+
+MYNA_PLUGIN(myna::TrotMpc, "trot_mpc",
+            "A convex MPC for the forces on a trotting robot's standing feet.")
