@@ -39,6 +39,7 @@ def test_the_hopper_steps_pays_and_ends_as_gymnasiums():
         ended = False
         while not ended:
             action = draw.uniform(-1.2, 1.2, 3) * (episode % 3) / 2
+            env.unwrapped.data.qacc_warmstart = 0  # As in a replay. It moves a rare contact by 1e-6.
             after, reward, ended, _, _ = env.step(action)
             rows.append([episode, *seen, *action, reward, int(ended)])
             seen = after
@@ -46,7 +47,7 @@ def test_the_hopper_steps_pays_and_ends_as_gymnasiums():
     header = ",".join(["episode", *names, "reward", "terminated"])
     np.savetxt("hopper.csv", rows, delimiter=",", header=header, comments="")
     found = as_json("data", "check", "hopper.csv", "--system=hopper")
-    assert found["max_step_error"] < 1e-6
+    assert found["max_step_error"] < 1e-9
     assert not found["misleading"]
     assert not any("reward" in text or " end" in text for text in found["findings"])
 

@@ -17,7 +17,7 @@ inline std::string Scenery(std::string_view floor) {
   </asset>
   <worldbody>
     <light directional="true" dir=".3 .4 -1" diffuse=".4 .4 .4" castshadow="false"/>
-    <geom type="plane" size="0 0 1" material="tiles" {}/>
+    <geom type="plane" size="0 0 1" material="tiles" rgba="1 1 1 1" {}/>
   </worldbody>)",
                      floor);
 }

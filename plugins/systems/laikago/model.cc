@@ -62,7 +62,7 @@ std::string LaikagoModel() {
         i);
     stance += " 0 .6435 -1.287";
   }
-  return std::format(kRobot, Scenery(R"(contype="0" conaffinity="1" rgba="1 1 1 1")"), legs, motors,
+  return std::format(kRobot, Scenery(R"(contype="0" conaffinity="1")"), legs, motors,
                      stance);
 }
 
