@@ -44,78 +44,46 @@ def myna_library(name, soname, hdrs, objects, deps, visibility):
         deps = [hdrs] + deps,
     )
 
-def myna_plugin(name, deps = [], test_deps = []):
+def myna_plugin(name, deps = [], test_deps = [], folder = None):
     """Builds a folder's sources to NAME.so, and its *_test.cc files to a test.
 
     Args:
       name: The plugin's name, which is also its folder's.
       deps: What it needs apart from //core.
       test_deps: What its test needs apart from //core.
+      folder: Outside Myna's tree, that of its kind, such as "systems".
     """
+    file = "%s/%s.so" % (folder, name) if folder else name + ".so"
     _shared_object(
-        name = name + ".so",
-        version_script = "//bazel:plugin.lds",
+        name = file,
+        version_script = Label(":plugin.lds"),
         srcs = native.glob(["*.cc", "*.h"], exclude = ["*_test.cc"]),
         copts = ["-fvisibility=hidden"],
         linkopts = ["-Wl,-rpath,$$ORIGIN/../../.."],
-        deps = ["//core"] + deps,
+        deps = [Label(":core")] + deps,
     )
 
     # A filegroup cannot be linked, so no app and no other plugin can link this one.
-    native.filegroup(name = name, srcs = [name + ".so"], visibility = ["//plugins:__pkg__"])
+    native.filegroup(name = name, srcs = [file], visibility = ["//plugins:__pkg__"])
     if native.glob(["*_test.cc"]):  # Formats and exporters are tested against other programs instead.
-        myna_test(name = "test", deps = test_deps)
+        myna_test(name = "test", deps = test_deps, data = [file])
 
-def myna_test(name, deps = [], srcs = None, **kwargs):
+def myna_test(name, deps = [], srcs = None, data = [], **kwargs):
     """Builds a doctest program that runs beside every plugin.
 
     Args:
       name: The test's name.
       deps: What it needs apart from //core.
       srcs: Its sources; by default the folder's *_test.cc files.
+      data: What it needs at run time apart from Myna.
       **kwargs: Passed to cc_test.
     """
     cc_test(
         name = name,
         size = "medium",
-        srcs = srcs or native.glob(["*_test.cc"]),
-        data = ["//:dist"],
+        srcs = native.glob(["*_test.cc"]) if srcs == None else srcs,
+        data = [Label(":dist")] + data,
         env = {"LD_LIBRARY_PATH": "dist/lib"},
-        deps = ["//core", "//tests/support"] + deps,
+        deps = [Label(":testing")] + deps,
         **kwargs
     )
-
-def _dist_impl(ctx):
-    outputs = []
-
-    def copy(file, path):
-        output = ctx.actions.declare_file("%s/%s/%s" % (ctx.label.name, path, file.basename))
-        ctx.actions.run_shell(
-            inputs = [file],
-            outputs = [output],
-            command = 'cp "$1" "$2"',
-            arguments = [file.path, output.path],
-            mnemonic = "Install",
-        )
-        outputs.append(output)
-
-    for file in ctx.files.programs:
-        copy(file, "bin")
-    for file in ctx.files.libraries:
-        copy(file, "lib")
-    for file in ctx.files.assets:
-        copy(file, "share/myna")
-    for file in ctx.files.plugins:
-        copy(file, "lib/myna/plugins/" + file.owner.package.split("/")[1])
-    return [DefaultInfo(files = depset(outputs), runfiles = ctx.runfiles(outputs))]
-
-myna_dist = rule(
-    implementation = _dist_impl,
-    doc = "Lays the program, libraries and plugins out as an install.",
-    attrs = {
-        "assets": attr.label_list(allow_files = True),
-        "libraries": attr.label_list(),
-        "plugins": attr.label_list(),
-        "programs": attr.label_list(),
-    },
-)

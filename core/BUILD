@@ -32,4 +32,10 @@ myna_library(
     deps = [],
 )
 
+filegroup(
+    name = "sdk",
+    srcs = glob(["*.h"]),
+    visibility = ["//:__pkg__"],
+)
+
 myna_test(name = "test")

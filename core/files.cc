@@ -56,8 +56,8 @@ std::string KnownImpostor(std::string_view head) {
   // The name of a zip's first member starts at byte 30.
   if (head.starts_with("PK\3\4") && head.size() > 34 && head[26] == 4 &&
       head.substr(30, 4) == "data")
-    return "a Stable-Baselines3 agent. It holds pickles, which Myna never opens. Record its "
-           "episodes in Python, and imitate those";
+    return "a Stable-Baselines3 agent. It holds pickles, which Myna never opens. Load it in "
+           "Python, and convert it with myna.from_sb3";
   return "";
 }
 

@@ -128,8 +128,10 @@ Config ParseToml(std::string_view text, Config::Source source) {
 }
 
 Config ReadToml(const std::filesystem::path& file) {
-  return ParseToml(ReadFile(file, kLargestFile),
-                   {.name = file.string(), .folder = absolute(file).parent_path()});
+  const bool piped = file == "-";
+  return ParseToml(
+      ReadFile(piped ? "/dev/stdin" : file, kLargestFile),
+      {.name = piped ? "the input" : file.string(), .folder = absolute(file).parent_path()});
 }
 
 Config ParseAssignment(std::string_view assignment, std::string_view flag) {

@@ -10,6 +10,7 @@ cc_binary(
     visibility = ["//:__pkg__"],
     deps = [
         "//apps/data",
+        "//apps/kit",
         "//apps/report",
         "//apps/runner",
         "//apps/study",

@@ -2,8 +2,8 @@
 
 #include <boost/program_options.hpp>
 #include <format>
-#include <iostream>
 #include <map>
+#include <sstream>
 #include <utility>
 
 #include "core/parallel.h"
@@ -33,6 +33,12 @@ struct CommandLine::Data {
                                   complaint, command, usage, command));
   }
 
+  std::vector<std::string> Names() const {
+    std::vector<std::string> names;
+    for (const auto& flag : flags.options()) names.push_back("--" + flag->long_name());
+    return names;
+  }
+
   po::parsed_options Split() const {
     try {
       // Abbreviations would break whenever a flag is added.
@@ -41,12 +47,10 @@ struct CommandLine::Data {
           .style(po::command_line_style::unix_style & ~po::command_line_style::allow_guessing)
           .run();
     } catch (const po::unknown_option& error) {
-      std::vector<std::string> names;
-      for (const auto& flag : flags.options()) names.push_back("--" + flag->long_name());
       const std::string given =
           error.get_option_name().substr(0, error.get_option_name().find('='));
-      throw InputError(
-          std::format("{} is not a flag of `myna {}`. {}", given, command, Suggest(given, names)));
+      throw InputError(std::format("{} is not a flag of `myna {}`. {}", given, command,
+                                   Suggest(given, Names())));
     }
   }
 };
@@ -133,10 +137,11 @@ void CommandLine::Parse() {
     po::variables_map values;
     po::store(parsed, values);
     if (values.contains("help")) {
-      std::cout << std::format("{}\n\nUsage: myna {}{} [OPTIONS]\n\n", data.summary, data.command,
-                               data.usage)
-                << data.flags;
-      throw HelpShown{};
+      std::ostringstream text;
+      text << std::format("{}\n\nUsage: myna {}{} [OPTIONS]\n\n", data.summary, data.command,
+                          data.usage)
+           << data.flags;
+      throw HelpWanted{.text = text.str(), .flags = data.Names()};
     }
     po::notify(values);
     for (const po::option& option : parsed.options) {

@@ -10,8 +10,11 @@
 
 namespace myna {
 
-/// Thrown once --help has been printed.
-struct HelpShown {};
+/// What Parse throws for --help.
+struct HelpWanted {
+  std::string text;
+  std::vector<std::string> flags;
+};
 
 /// The arguments of one command. Declare them, then call Parse. Every command also takes --help,
 /// --threads and --plugin-path.

@@ -1,11 +1,11 @@
 #include <algorithm>
-#include <array>
 #include <format>
 #include <iostream>
 #include <new>
 #include <span>
 
 #include "apps/myna/commands.h"
+#include "apps/runner/version.h"
 
 namespace myna {
 namespace {
@@ -13,40 +13,11 @@ namespace {
 constexpr int kFailure = 1;
 constexpr int kBadInput = 2;
 
-struct Command {
-  const char* name;
-  const char* summary;
-  int (*run)(CommandLine&);
-};
-
-constexpr std::array kCommands{
-    Command{"run", "Learn a policy, compare it with the expert, and fill a run folder.",
-            RunCommand},
-    Command{"eval", "Score a saved policy on test episodes.", EvalCommand},
-    Command{"act", "Turn rows of observations on stdin into rows of actions on stdout.",
-            ActCommand},
-    Command{"stability", "Search for instability in a saved policy, and measure its gains.",
-            StabilityCommand},
-    Command{"render", "Film a saved policy beside its expert.", RenderCommand},
-    Command{"sweep", "Run a study: an experiment over axes, variants and seeds.", SweepCommand},
-    Command{"report", "Write one HTML page on a run or a study.", ReportCommand},
-    Command{"record", "Save episodes of a policy, or of an experiment's expert.", RecordCommand},
-    Command{"data inspect", "Say what a file of demonstrations holds.", InspectCommand},
-    Command{"data check", "Replay demonstrations through a system, and say what is wrong.",
-            CheckCommand},
-    Command{"data convert", "Write demonstrations as CSV, npz or Minari.", ConvertCommand},
-    Command{"export", "Write a saved policy as a C header or an ONNX model.", ExportCommand},
-    Command{"distill", "Learn one network from a mixture, and report what that costs.",
-            DistillCommand},
-    Command{"list", "List the plugins.", ListCommand},
-    Command{"describe", "Show a plugin's options.", DescribeCommand},
-};
-
 void PrintUsage(std::ostream& out) {
   out << "Myna learns a controller by imitating an expert.\n\nUsage: myna COMMAND [ARGS]\n\n";
-  for (const Command& command : kCommands)
+  for (const Command& command : Commands())
     out << std::format("  {:<14}{}\n", command.name, command.summary);
-  out << "\n`myna COMMAND --help` shows a command's arguments.\n";
+  out << "\n`myna COMMAND --help` shows a command's arguments, and `myna --version` the version.\n";
 }
 
 int Dispatch(const std::vector<std::string>& arguments) {
@@ -54,7 +25,11 @@ int Dispatch(const std::vector<std::string>& arguments) {
     PrintUsage(std::cerr);
     return kBadInput;
   }
-  const bool grouped = std::ranges::any_of(kCommands, [&](const Command& command) {
+  if (arguments[0] == "--version") {
+    std::cout << std::format("myna {}\n", kVersion);
+    return 0;
+  }
+  const bool grouped = std::ranges::any_of(Commands(), [&](const Command& command) {
     return std::string_view(command.name).starts_with(arguments[0] + " ");
   });
   const int words = grouped && arguments.size() > 1 ? 2 : 1;
@@ -65,7 +40,7 @@ int Dispatch(const std::vector<std::string>& arguments) {
     return 0;
   }
   std::vector<std::string> names;
-  for (const Command& command : kCommands) {
+  for (const Command& command : Commands()) {
     if (!grouped || std::string_view(command.name).starts_with(arguments[0]))
       names.emplace_back(command.name);
     if (command.name != name) continue;
@@ -88,7 +63,8 @@ int main(int argc, char** argv) {
   try {
     const int status = myna::Dispatch({argv + 1, argv + argc});
     return std::cout.flush() ? status : Fail("The output cannot be written.", myna::kFailure);
-  } catch (const myna::HelpShown&) {
+  } catch (const myna::HelpWanted& help) {
+    std::cout << help.text;
     return 0;
   } catch (const myna::InputError& error) {
     return Fail(error.what(), myna::kBadInput);

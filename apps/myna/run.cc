@@ -27,9 +27,10 @@ int RunCommand(CommandLine& line) {
   Experiment experiment(config, line.registry());
   const System* system = experiment.task().system();
   const Json result = run.Finish(
-      experiment, file ? std::filesystem::path(*file).stem().string()
-                       : std::format("{}-{}", system != nullptr ? NameOf(*system) : "data",
-                                     NameOf(experiment.learner())));
+      experiment, file && file != "-"
+                      ? std::filesystem::path(*file).stem().string()
+                      : std::format("{}-{}", system != nullptr ? NameOf(*system) : "data",
+                                    NameOf(experiment.learner())));
   PrintResult(result, json);
   if (!json) {
     const Json& cost = result.at("cost");

@@ -114,7 +114,7 @@ int SweepCommand(CommandLine& line) {
         "A study's folder is swept as it stands. To change it, give the study's file.");
   const fs::path folder = installed ? fs::path(file)
                           : out     ? fs::path(*out)
-                                    : "runs" / fs::path(file).stem();
+                                    : fs::path("runs") / StudyName(file);
   const Plan plan = installed ? LoadPlan(folder / kPlanFileName) : Prepare(file, folder, line);
   const Plan mine = plan_file ? LoadPlan(*plan_file) : plan;
   const std::vector<std::string> missing = MissingCells(mine, folder, part, parts);

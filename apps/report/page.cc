@@ -4,16 +4,15 @@
 #include <format>
 #include <inja/inja.hpp>
 
+#include "apps/runner/install.h"
 #include "apps/study/table_text.h"
 #include "core/files.h"
-#include "core/loader.h"
 
 namespace myna {
 namespace {
 
 std::string Asset(const char* name) {
-  return ReadFile((InstalledPlugins() / "../../../share/myna").lexically_normal() / name,
-                  size_t{64} << 20);
+  return ReadFile(InstallPrefix() / "share/myna" / name, size_t{64} << 20);
 }
 
 }  // namespace

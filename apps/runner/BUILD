@@ -18,6 +18,8 @@ cc_library(
     ],
 )
 
+exports_files(["version.h"])
+
 myna_test(
     name = "test",
     deps = [":runner"],

@@ -88,7 +88,7 @@ class Design {
     Config variants;
     Config report;
     std::optional<std::vector<int64_t>> seeds;
-    plan_.title = file.stem();
+    plan_.title = StudyName(file);
     Schema schema;
     schema.Add("title", plan_.title, "");
     schema.Add("experiment", experiment, "");
@@ -296,6 +296,8 @@ void CheckMetrics(const Study& study, const Config& config) {
 }
 
 }  // namespace
+
+std::string StudyName(const fs::path& file) { return file == "-" ? "study" : file.stem(); }
 
 Study ReadStudy(const fs::path& file, const Config& changes, const Registry& registry) {
   Config config = ReadToml(file);

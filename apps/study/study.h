@@ -25,4 +25,7 @@ Study ReadStudy(const std::filesystem::path& file, const Config& changes, const 
 /// @throws InputError if the folder holds something else.
 void Install(Study& study, const std::filesystem::path& folder);
 
+/// Returns the default title, and name of the folder.
+std::string StudyName(const std::filesystem::path& file);
+
 }  // namespace myna

@@ -9,16 +9,19 @@ VECTOR_SOURCES = [
     "supervised/imitation_loss.cc",
 ]
 
+HEADERS = glob(
+    ["*/*.h"],
+    exclude = [
+        "*/*_test.h",
+        "mujoco/*",
+        "python/*",
+        "storage/*",
+    ],
+)
+
 cc_library(
     name = "headers",
-    hdrs = glob(
-        ["*/*.h"],
-        exclude = [
-            "*/*_test.h",
-            "mujoco/*",
-            "storage/*",
-        ],
-    ),
+    hdrs = HEADERS,
     deps = ["//core:headers"],
 )
 
@@ -29,6 +32,7 @@ cc_library(
         exclude = [
             "*/*_test.cc",
             "mujoco/*",
+            "python/*",
             "storage/*",
         ],
     ),
@@ -47,6 +51,7 @@ myna_library(
     objects = [":objects"],
     soname = "libmyna_common.so",
     visibility = [
+        "//apps/kit:__pkg__",
         "//plugins:__subpackages__",
         "//tests:__subpackages__",
     ],
@@ -85,6 +90,23 @@ cc_library(
         "//core",
         "//third_party:mujoco",
     ],
+)
+
+cc_library(
+    name = "python",
+    srcs = glob(["python/*.cc"]),
+    hdrs = glob(["python/*.h"]),
+    copts = ["-fvisibility=hidden"],
+    visibility = ["//plugins:__subpackages__"],
+    deps = ["//core"],
+)
+
+exports_files(["python/worker.py"])
+
+filegroup(
+    name = "sdk",
+    srcs = HEADERS,
+    visibility = ["//:__pkg__"],
 )
 
 myna_test(

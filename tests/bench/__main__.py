@@ -4,7 +4,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from tests.bench import data, defaults, gail, robots, speed, stability, sweeps, tables
+from tests.bench import data, defaults, gail, python, robots, speed, stability, sweeps, tables
 from tests.bench.harness import Report
 
 SUITES = {
@@ -14,6 +14,7 @@ SUITES = {
     "stability": stability,
     "gail": gail,
     "robots": robots,
+    "python": python,
     "data": data,
     "sweeps": sweeps,
 }

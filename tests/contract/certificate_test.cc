@@ -5,7 +5,9 @@
 namespace myna::testing {
 namespace {
 
-TEST_CASE("a certificate tells states apart, row by row, and survives being saved") {
+TEST_CASE("a certificate tells states apart, row by row, and survives being saved" *
+          Cure("Embed must be one to one and treat each row alone. Save and Load must cover what "
+               "Fit changes.")) {
   for (const std::string& name : Every(Certificate::kKind)) {
     CAPTURE(name);
     const Rig rig = PartnersOf(Certificate::kKind, name);

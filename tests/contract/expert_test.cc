@@ -3,7 +3,9 @@
 namespace myna::testing {
 namespace {
 
-TEST_CASE("an expert keeps its own episodes finite, and labels each the same in any batch") {
+TEST_CASE("an expert keeps its own episodes finite, and labels each the same in any batch" *
+          Cure("Keep a slot's memory in the Labeler, apart from the other slots', and forget it "
+               "where the slot's steps are 0.")) {
   for (const std::string& name : Every(Expert::kKind)) {
     CAPTURE(name);
     const Rig rig = PartnersOf(Expert::kKind, name);

@@ -8,7 +8,9 @@
 namespace myna::testing {
 namespace {
 
-TEST_CASE("a format does not take noise for its own, and throws if it is made to read that") {
+TEST_CASE("a format does not take noise for its own, and throws if it is made to read that" *
+          Cure("Recognize only your own extension or first bytes, and throw from Read on anything "
+               "else.")) {
   const auto path = std::filesystem::path(std::getenv("TEST_TMPDIR")) / "noise.bin";
   Random random(0, "noise");
   std::string bytes(4096, '\0');
@@ -23,9 +25,10 @@ TEST_CASE("a format does not take noise for its own, and throws if it is made to
   }
 }
 
-TEST_CASE("an exporter takes every policy, and its bytes depend on the policy alone") {
+TEST_CASE("an exporter takes every policy, and its bytes depend on the policy alone" *
+          Cure("Write the weights, and no time or address.")) {
   for (const std::string& name : Every(Exporter::kKind)) {
-    for (const std::string& policy : Every(Policy::kKind)) {
+    for (const std::string& policy : Plugins().Names(Policy::kKind)) {
       CAPTURE(name);
       CAPTURE(policy);
       const auto exported = [&](int seed) {

@@ -4,7 +4,9 @@
 namespace myna::testing {
 namespace {
 
-TEST_CASE("a learner that is saved and loaded, on other threads, carries on bit for bit") {
+TEST_CASE("a learner that is saved and loaded, on other threads, carries on bit for bit" *
+          Cure("Save and Load must cover everything that changes after construction, and sums must "
+               "not depend on the threads. That includes the context's policy.")) {
   for (const std::string& name : Every(Learner::kKind)) {
     CAPTURE(name);
     SetThreads(1);

@@ -7,7 +7,9 @@
 namespace myna::testing {
 namespace {
 
-TEST_CASE("an episode metric is finite, and one that compares is zero only for the expert") {
+TEST_CASE("an episode metric is finite, and one that compares is zero only for the expert" *
+          Cure("Guard against division by zero, and return false from compares() unless it is a "
+               "distance from the expert.")) {
   for (const std::string& name : Every(Metric::kKind)) {
     CAPTURE(name);
     const Rig rig = PartnersOf(Metric::kKind, name);
@@ -23,7 +25,8 @@ TEST_CASE("an episode metric is finite, and one that compares is zero only for t
   }
 }
 
-TEST_CASE("a loop metric has a value, which does not depend on the threads unless it is a time") {
+TEST_CASE("a loop metric has a value, which does not depend on the threads unless it is a time" *
+          Cure("Return a number called value, and draw only on the loop's episodes.")) {
   for (const std::string& name : Every(Metric::kKind)) {
     CAPTURE(name);
     const Rig rig = PartnersOf(Metric::kKind, name);

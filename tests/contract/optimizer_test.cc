@@ -11,9 +11,10 @@ namespace {
 
 // A bandit: episodes of one step, which pays minus the squared distance from a fixed action.
 struct Bandit {
-  explicit Bandit(const std::string& name, const std::string& more = "") {
+  explicit Bandit(const std::string& name, std::vector<std::string> options = {}) {
+    options.insert(options.end(), {"discount = 0", "steps = 64"});
     optimizer = rig.WithPolicy("linear; zero_at_origin = false; normalize = false")
-                    .Make<Optimizer>(name + "; discount = 0; steps = 64" + more);
+                    .Make<Optimizer>(WithAny(Optimizer::kKind, name, options));
   }
   Table<> Rewards() const {
     const Experience& e = optimizer->Collect(/*continuing=*/false);
@@ -26,11 +27,12 @@ struct Bandit {
   std::unique_ptr<Optimizer> optimizer;
 };
 
-TEST_CASE(
-    "an optimizer maximises the reward that it is handed, and narrows its spread as it does") {
+TEST_CASE("an optimizer maximises the reward that it is handed, and narrows its spread as it does" *
+          Cure("Improve must climb the rewards that it is passed, not the experience's, and train "
+               "the deviations too.")) {
   for (const std::string& name : Every(Optimizer::kKind)) {
     CAPTURE(name);
-    const Bandit bandit(name, "; learning_rate = 0.05");
+    const Bandit bandit(name, {"learning_rate = 0.05"});
     constexpr int kRounds = 150;
     for (int round = 0; round < kRounds; ++round) bandit.Round(1.0 * round / kRounds);
     const Table<> action = Actions(*bandit.rig.context.policy, RandomRows(1, 2));
@@ -39,7 +41,9 @@ TEST_CASE(
   }
 }
 
-TEST_CASE("an optimizer's squared gradient is that of the expected reward") {
+TEST_CASE("an optimizer's squared gradient is that of the expected reward" *
+          Cure("It is the squared norm of the mean reward's gradient, by the parameters and the "
+               "log deviations.")) {
   for (const std::string& name : Every(Optimizer::kKind)) {
     CAPTURE(name);
     const Bandit bandit(name);
@@ -52,7 +56,9 @@ TEST_CASE("an optimizer's squared gradient is that of the expected reward") {
   }
 }
 
-TEST_CASE("an optimizer that is saved and loaded, on other threads, carries on bit for bit") {
+TEST_CASE("an optimizer that is saved and loaded, on other threads, carries on bit for bit" *
+          Cure("Save and Load must cover everything that changes after construction, and sums must "
+               "not depend on the threads.")) {
   for (const std::string& name : Every(Optimizer::kKind)) {
     CAPTURE(name);
     SetThreads(1);

@@ -8,8 +8,8 @@
 namespace myna::testing {
 namespace {
 
-struct Subject {
-  Subject(const std::string& name, Space actions)
+struct Specimen {
+  Specimen(const std::string& name, Space actions)
       : spaces{Space::Unbounded(7), std::move(actions)} {
     policy = Plugins().Make<Policy>(Spec(name), {.seed = 5, .spaces = &spaces});
     observations.span().array() = 3 * observations.view().array() + 1;
@@ -31,10 +31,12 @@ struct Subject {
 
 Space Limited() { return Space::Box({-0.1, -1, -100}, {0.2, 0, 100}); }
 
-TEST_CASE("a policy's action does not depend on the row's place, and keeps within the limits") {
+TEST_CASE(
+    "a policy's action does not depend on the row's place, and keeps within the limits" *
+    Cure("Evaluate must treat each row alone, and its outputs must vary with the observation.")) {
   for (const std::string& name : Every(Policy::kKind)) {
     CAPTURE(name);
-    const Subject subject(name, Limited());
+    const Specimen subject(name, Limited());
     const Table<> together = Actions(*subject.policy, subject.observations);
     CHECK(together.view().col(0).minCoeff() == -0.1);
     CHECK(together.view().col(0).maxCoeff() == 0.2);
@@ -46,10 +48,11 @@ TEST_CASE("a policy's action does not depend on the row's place, and keeps withi
   }
 }
 
-TEST_CASE("a policy's graph computes its actions") {
+TEST_CASE("a policy's graph computes its actions" *
+          Cure("Describe must add every step of Evaluate, the normaliser too.")) {
   for (const std::string& name : Every(Policy::kKind)) {
     CAPTURE(name);
-    const Subject subject(name, Limited());
+    const Specimen subject(name, Limited());
     const Table<> expected = Interpret(subject.policy->ToGraph(), subject.observations);
     CHECK((Actions(*subject.policy, subject.observations).view() - expected.view())
               .cwiseAbs()
@@ -57,7 +60,9 @@ TEST_CASE("a policy's graph computes its actions") {
   }
 }
 
-TEST_CASE("on discrete actions a policy takes its graph's choice, and draws by the softmax") {
+TEST_CASE("on discrete actions a policy takes its graph's choice, and draws by the softmax" *
+          Cure("Evaluate and Describe must give a logit for each choice: spaces().action.outputs() "
+               "of them.")) {
   const Spaces spaces{Space::Unbounded(7), Space::Discrete(3)};
   for (const std::string& name : Every(Policy::kKind)) {
     CAPTURE(name);
@@ -75,11 +80,13 @@ TEST_CASE("on discrete actions a policy takes its graph's choice, and draws by t
   }
 }
 
-TEST_CASE("a policy acts the same after a trip through its file, and its normaliser stays frozen") {
+TEST_CASE("a policy acts the same after a trip through its file, and its normaliser stays frozen" *
+          Cure("Save and Load must cover the weights and the normaliser, and only the first "
+               "Calibrate may act.")) {
   const auto file = std::filesystem::path(std::getenv("TEST_TMPDIR")) / "contract.safetensors";
   for (const std::string& name : Every(Policy::kKind)) {
     CAPTURE(name);
-    const Subject subject(name, Limited());
+    const Specimen subject(name, Limited());
     SavePolicy(file, *subject.policy, {});
     const auto loaded = LoadPolicy(file, Plugins()).policy;
     if (auto* trainable = dynamic_cast<Trainable*>(loaded.get())) {
@@ -90,10 +97,11 @@ TEST_CASE("a policy acts the same after a trip through its file, and its normali
   }
 }
 
-TEST_CASE("a trainable policy's gradient matches finite differences") {
+TEST_CASE("a trainable policy's gradient matches finite differences" *
+          Cure("Gradient must be that of the summed loss, in the order of parameters().")) {
   for (const std::string& name : Every(Policy::kKind)) {
     CAPTURE(name);
-    const Subject subject(name, Space::Unbounded(3));
+    const Specimen subject(name, Space::Unbounded(3));
     if (subject.trainable == nullptr) continue;
     std::vector<int> rows(77);
     std::iota(rows.rbegin(), rows.rend(), 30);

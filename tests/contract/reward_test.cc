@@ -29,18 +29,20 @@ struct Duel {
   std::unique_ptr<Reward> reward;
 };
 
-TEST_CASE("a reward prefers the expert's action, unless it is blind to actions") {
+TEST_CASE("a reward prefers the expert's action, unless it is blind to actions" *
+          Cure("A higher reward must be more like the expert, and must look at the actions.")) {
   for (const std::string& name : Every(Reward::kKind)) {
     CAPTURE(name);
     const auto seeing = Duel(name).Against(700, 0.5);
     CHECK(View(seeing.rewards).head(700).mean() < View(seeing.rewards).tail(800).mean());
-    CHECK(Duel(name + "; actions = false").Against(700, 0.5).rewards ==
-          Duel(name + "; actions = false").Against(0, 0.5).rewards);
+    if (const std::string blind = WithAny(Reward::kKind, name, {"actions = false"}); blind != name)
+      CHECK(Duel(blind).Against(700, 0.5).rewards == Duel(blind).Against(0, 0.5).rewards);
     CHECK(Duel(name).Against(0, 0.5).distance < seeing.distance / 3);
   }
 }
 
-TEST_CASE("a reward tells apart two clouds with the same mean, as no linear reward could") {
+TEST_CASE("a reward tells apart two clouds with the same mean, as no linear reward could" *
+          Cure("The class needs features that are not linear.")) {
   for (const std::string& name : Every(Reward::kKind)) {
     CAPTURE(name);
     const Spaces spaces{Space::Unbounded(2), Space::Discrete(2)};
@@ -59,7 +61,9 @@ TEST_CASE("a reward tells apart two clouds with the same mean, as no linear rewa
   }
 }
 
-TEST_CASE("a reward pays for ending an episode only if the expert ends sooner") {
+TEST_CASE("a reward pays for ending an episode only if the expert ends sooner" *
+          Cure("The absorbing state's reward must follow the expert's absorbed share less the "
+               "learner's.")) {
   for (const std::string& name : Every(Reward::kKind)) {
     CAPTURE(name);
     CHECK(Duel(name).Against(0, 0.2).absorbing > 0);
@@ -67,8 +71,8 @@ TEST_CASE("a reward pays for ending an episode only if the expert ends sooner") 
   }
 }
 
-TEST_CASE(
-    "a reward's distance is zero from itself, grows with a shift, and is the same each time") {
+TEST_CASE("a reward's distance is zero from itself, grows with a shift, and is the same each time" *
+          Cure("Distance must start afresh each time.")) {
   for (const std::string& name : Every(Reward::kKind)) {
     CAPTURE(name);
     const Duel duel(name);
@@ -87,7 +91,8 @@ TEST_CASE(
   }
 }
 
-TEST_CASE("a closed form pays what endless ascent does") {
+TEST_CASE("a closed form pays what endless ascent does" *
+          Cure("BestResponse must be the point that Ascend converges to.")) {
   for (const std::string& name : Every(Reward::kKind)) {
     CAPTURE(name);
     const Duel duel(name);
@@ -101,7 +106,9 @@ TEST_CASE("a closed form pays what endless ascent does") {
   }
 }
 
-TEST_CASE("a reward that is saved and loaded, on other threads, carries on bit for bit") {
+TEST_CASE("a reward that is saved and loaded, on other threads, carries on bit for bit" *
+          Cure("Save and Load must cover everything that changes after construction, and sums must "
+               "not depend on the threads.")) {
   for (const std::string& name : Every(Reward::kKind)) {
     CAPTURE(name);
     SetThreads(1);

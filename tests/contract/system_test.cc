@@ -25,7 +25,9 @@ Table<> Watch(const System& system, Batch& batch, int watched) {
   return seen;
 }
 
-TEST_CASE("an episode depends on neither its slot, its neighbours nor what the slot ran before") {
+TEST_CASE("an episode depends on neither its slot, its neighbours nor what the slot ran before" *
+          Cure("Draw every random number from the Random that you are given, and keep nothing "
+               "between episodes outside the batch's own slot.")) {
   for (const std::string& name : Every(System::kKind)) {
     CAPTURE(name);
     const auto system = Rig().Make<System>(name);
@@ -37,7 +39,9 @@ TEST_CASE("an episode depends on neither its slot, its neighbours nor what the s
   }
 }
 
-TEST_CASE("a system's saved options make the same system under another seed") {
+TEST_CASE("a system's saved options make the same system under another seed" *
+          Cure("Fill a seed for random parameters into the options, in the constructor, so that it "
+               "is saved.")) {
   for (const std::string& name : Every(System::kKind)) {
     CAPTURE(name);
     const auto system = Rig(3).Make<System>(name);
@@ -46,7 +50,8 @@ TEST_CASE("a system's saved options make the same system under another seed") {
   }
 }
 
-TEST_CASE("a slot that has ended stays as it is") {
+TEST_CASE("a slot that has ended stays as it is" *
+          Cure("Advance must pass over the slots that are not running.")) {
   for (const std::string& name : Every(System::kKind)) {
     CAPTURE(name);
     const auto system = Rig().Make<System>(name);
@@ -58,7 +63,8 @@ TEST_CASE("a slot that has ended stays as it is") {
   }
 }
 
-TEST_CASE("a control-affine system's gain is the effect of an action on its next state") {
+TEST_CASE("a control-affine system's gain is the effect of an action on its next state" *
+          Cure("Gain must be the derivative of the next state by the action.")) {
   int checked = 0;
   for (const std::string& name : Every(System::kKind)) {
     CAPTURE(name);
@@ -83,10 +89,11 @@ TEST_CASE("a control-affine system's gain is the effect of an action on its next
     }
     ++checked;
   }
-  CHECK(checked > 0);
+  if (!OnlySubject()) CHECK(checked > 0);
 }
 
-TEST_CASE("a slot that is placed at a state shows what an episode that reached it shows") {
+TEST_CASE("a slot that is placed at a state shows what an episode that reached it shows" *
+          Cure("Place must write the observation and every field, as Begin does.")) {
   for (const std::string& name : Every(System::kKind)) {
     CAPTURE(name);
     const auto system = Rig().Make<System>(name);

@@ -1,3 +1,5 @@
+import sys
+
 import pytest
 
 from tests.end_to_end.program import myna, small
@@ -7,6 +9,7 @@ from tests.end_to_end.program import myna, small
 def empty_working_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.delenv("MYNA_PLUGIN_PATH", raising=False)
+    monkeypatch.setenv("MYNA_PYTHON", sys.executable)
 
 
 @pytest.fixture(scope="session")

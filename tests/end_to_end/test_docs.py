@@ -23,6 +23,7 @@ def blocks(page, language):
         "docs/deploying.md",
         "docs/studies.md",
         "docs/robots.md",
+        "docs/python.md",
     ],
 )
 def test_a_guides_commands_run_in_order(page):
@@ -53,3 +54,7 @@ def test_every_link_between_pages_leads_somewhere():
                 assert anchor in [
                     re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles
                 ], page
+
+
+def test_the_reference_is_current():
+    assert myna("reference").stdout == (ROOT / "docs/reference.md").read_text()

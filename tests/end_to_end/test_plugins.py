@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.end_to_end.program import MYNA, ROOT, as_json, myna, sets, small
+from tests.end_to_end.program import MYNA, ROOT, as_json, contents, myna, sets, small
 
 INSTALLED = MYNA.parent.parent / "lib/myna/plugins"
 MANIFEST = 'extern "C" const void* myna_plugin()'
@@ -150,3 +150,45 @@ def test_describe_shows_defaults_and_limits():
         "alpha = 0.5  (number: above 0 and at most 1)"
         in myna("describe", "learner", "cmile").stdout
     )
+
+
+@pytest.mark.parametrize(
+    ("line", "words"),
+    [
+        ("myna ex", ["experiments", "export"]),
+        ("myna data c", ["check", "convert"]),
+        ("myna run --res", ["--resume"]),
+        ("myna run a.toml --learner d", ["dagger"]),
+        ("myna run --system=h", ["hopper"]),
+        ("myna describe optimizer pp", ["ppo"]),
+        ("myna export a --format ", ["c", "onnx"]),
+        ("myna run a", []),
+    ],
+)
+def test_completion_knows_commands_flags_and_plugins(line, words):
+    assert myna("complete", "myna", "x", "y", env={"COMP_LINE": line}).stdout.split() == words
+
+
+def test_the_check_explains_a_system_that_keeps_memory_between_episodes(tutorial):
+    assert " 0 failed" in myna("plugin", "check", tutorial / "mine/systems/cart.so").stdout
+    source = (tutorial / "cart.cc").read_text()
+    compile_plugin(
+        source.replace("random.Normal(x);", "x.setConstant(rand() % 99 + random.Uniform());"),
+        Path("cart.so"),
+    )
+    verdicts = myna("plugin", "check", "cart.so", status=1).stdout
+    assert "FAILED  an episode depends on neither its slot" in verdicts
+    assert "from the Random that you are given" in verdicts
+    assert "ok      a slot that has ended" in verdicts
+    assert "above 0" in myna("plugin", "check", "cart.so", *sets("system.mass=0"), status=2).stderr
+
+
+def test_new_files_never_replace_old_ones():
+    myna("plugin", "new", "system", "cart")
+    myna("experiments")
+    before = contents(".")
+    assert "already exists" in myna("plugin", "new", "expert", "cart", status=2).stderr
+    assert "already exists" in myna("experiments", status=2).stderr
+    assert "already a system" in myna("plugin", "new", "system", "hopper", status=2).stderr
+    assert "small letters" in myna("plugin", "new", "system", "../up", status=2).stderr
+    assert contents(".") == before

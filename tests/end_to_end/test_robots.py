@@ -39,7 +39,9 @@ def test_the_hopper_steps_pays_and_ends_as_gymnasiums():
         ended = False
         while not ended:
             action = draw.uniform(-1.2, 1.2, 3) * (episode % 3) / 2
-            env.unwrapped.data.qacc_warmstart = 0  # As in a replay. It moves a rare contact by 1e-6.
+            env.unwrapped.data.qacc_warmstart = (
+                0  # As in a replay. It moves a rare contact by 1e-6.
+            )
             after, reward, ended, _, _ = env.step(action)
             rows.append([episode, *seen, *action, reward, int(ended)])
             seen = after

@@ -7,6 +7,7 @@
 #include "core/memory.h"
 #include "core/preparation.h"
 #include "plugins/common/control/model.h"
+#include "plugins/common/nn/network_graph.h"
 #include "plugins/common/nn/random_layers.h"
 
 namespace myna::nn {
@@ -88,23 +89,11 @@ int NetworkPolicy::Describe(Graph& graph) const {
   const Normalizer& normalizer = network_.normalizer();
   std::vector<float> inverse = normalizer.input_scale;
   for (float& scale : inverse) scale = 1 / scale;
-  int value = graph.Add(Graph::Rescale{.input = Graph::kObservation,
-                                       .shift = normalizer.input_mean,
-                                       .scale = inverse,
-                                       .offset = std::vector(inverse.size(), 0.0F)});
-  std::vector<float> flat = network_.parameters();
-  for (int l = 0; l < network_.shape().layers(); ++l) {
-    if (l > 0)
-      value = graph.Add(Graph::Activate{.input = value, .activation = network_.shape().activation});
-    const Rows<float> weights = network_.shape().Weights(l, flat);
-    Graph::Affine layer{.input = value,
-                        .weights = {weights.rows(), weights.cols()},
-                        .bias = std::vector(weights.cols(), 0.0F)};
-    layer.weights.span() = weights;
-    std::ranges::copy(network_.shape().Bias(l, flat), layer.bias.begin());
-    value = graph.Add(std::move(layer));
-  }
-  return graph.Add(Graph::Rescale{.input = value,
+  const int value = graph.Add(Graph::Rescale{.input = Graph::kObservation,
+                                             .shift = normalizer.input_mean,
+                                             .scale = inverse,
+                                             .offset = std::vector(inverse.size(), 0.0F)});
+  return graph.Add(Graph::Rescale{.input = DescribeLayers(network_, value, graph),
                                   .shift = std::vector(normalizer.output_mean.size(), 0.0F),
                                   .scale = normalizer.output_scale,
                                   .offset = normalizer.output_mean});

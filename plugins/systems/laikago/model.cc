@@ -62,8 +62,7 @@ std::string LaikagoModel() {
         i);
     stance += " 0 .6435 -1.287";
   }
-  return std::format(kRobot, Scenery(R"(contype="0" conaffinity="1")"), legs, motors,
-                     stance);
+  return std::format(kRobot, Scenery(R"(contype="0" conaffinity="1")"), legs, motors, stance);
 }
 
 }  // namespace myna

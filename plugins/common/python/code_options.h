@@ -1,0 +1,44 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+
+#include "core/component.h"
+#include "core/schema.h"
+
+namespace myna {
+
+/// Text that names code to run, with where it was written.
+struct Code {
+  Config given;
+
+  const std::string& text() const { return *given.If<std::string>(); }
+  bool stored() const { return given.origin().source && given.origin().source->stored; }
+};
+
+template <>
+struct OptionType<Code> {
+  static std::string Name() { return OptionType<std::string>::Name(); }
+  static Code Read(const Config& config) {
+    OptionType<std::string>::Read(config);
+    return {config};
+  }
+  static Config Write(const Code& code) { return code.given; }
+};
+
+/// How to start the user's Python.
+struct PythonOptions {
+  std::optional<Code> python;
+  std::optional<Code> folder;
+  double timeout = 60;
+
+  void Declare(Schema& schema);
+  /// Returns what `target`, the option `key`, names. It drops whatever came from a stored file, and
+  /// makes paths absolute.
+  /// @throws MismatchError if there is no target, or it came from a stored file.
+  std::string Resolve(const std::optional<Code>& target, std::string_view key,
+                      const Context& context);
+};
+
+}  // namespace myna
