@@ -10,6 +10,7 @@ build:
       CHECKOUT: ${{ env.get("MYNA_CHECKOUT") }}
     content:
       - cp -rL --no-preserve=ownership "$CHECKOUT"/bazel-bin/dist/. "$PREFIX"
+      - cp "$CHECKOUT"/LICENSE .
       - chmod -R u+w "$PREFIX"
       - mkdir "$PREFIX"/share/myna/sdk/third_party
       - cp -r "$CHECKOUT"/third_party/offline "$PREFIX"/share/myna/sdk/third_party
@@ -29,8 +30,10 @@ requirements:
     - libmujoco 3.12.*
     - libonnx 1.22.*
     - libparquet 25.*
+    - libprotobuf 7.35.1.*
     - libstdcxx >=14
     - libzip 1.12.*
+    - libzlib 1.3.*
     - mesalib 26.*
     - numpy 2.*
     - python 3.12.*
@@ -39,5 +42,5 @@ requirements:
 
 about:
   license: Apache-2.0
-  license_file: ../LICENSE
+  license_file: LICENSE
   summary: Imitation learning, with evidence of how far the result can be trusted

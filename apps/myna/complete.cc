@@ -1,5 +1,6 @@
 #include <boost/algorithm/string.hpp>
 #include <cstdlib>
+#include <format>
 #include <iostream>
 #include <set>
 
@@ -33,9 +34,9 @@ Words Candidates(const Words& before, const std::string& begun) {
   for (const Kind kind : Kinds()) {
     const std::string name(kind.name);
     if (typed == "list " || typed == "describe " || typed == "plugin new ") words.push_back(name);
-    const bool formats =
-        typed.ends_with("--format ") && name == (before[0] == "export" ? "exporter" : "format");
-    if (formats || typed == "describe " + name + " " || typed.ends_with("--" + name + " ") ||
+    const std::string flag =
+        typed.starts_with("export ") && typed.ends_with("--format ") ? "--exporter " : typed;
+    if (typed == std::format("describe {} ", name) || flag.ends_with(std::format("--{} ", name)) ||
         typed.ends_with(name + ".name "))
       return Registry().Names(kind);
   }

@@ -14,7 +14,6 @@ cc_binary(
     linkshared = True,
     visibility = ["//:__pkg__"],
     deps = [
-        "//apps/data",
         "//apps/runner",
         "//core",
         "@environment//:nanobind",

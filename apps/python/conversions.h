@@ -34,7 +34,6 @@ nb::object ToArray(std::span<const T> values, const std::vector<size_t>& shape) 
 const Registry& Plugins();
 
 void BindPolicy(nb::module_& module);
-void BindDataset(nb::module_& module);
 void BindSimulation(nb::module_& module);
 
 }  // namespace myna

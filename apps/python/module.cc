@@ -16,6 +16,5 @@ NB_MODULE(_core, module) {
   module.def("inline_toml",
              [](nb::handle value) { return myna::InlineToml(myna::ToConfig(value)); });
   myna::BindPolicy(module);
-  myna::BindDataset(module);
   myna::BindSimulation(module);
 }

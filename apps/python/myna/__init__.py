@@ -3,7 +3,7 @@
 from myna._core import InputError, Policy
 from myna._core import version as __version__
 from myna._dataset import Dataset, Episode
-from myna._program import Result, run, sweep
+from myna._runs import Result, run, sweep
 from myna._sb3 import from_sb3
 
 __all__ = [

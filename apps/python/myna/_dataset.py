@@ -1,20 +1,18 @@
 """Demonstrations, to and from NumPy."""
 
 import hashlib
+import re
 import tempfile
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping
 from functools import cached_property
-from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from myna._core import Data, InputError
-
-type Place = str | PathLike[str]
+from myna._program import Place, Table, call, failure
 
 
 class Episode(NamedTuple):
@@ -28,19 +26,38 @@ class Episode(NamedTuple):
     """Whether the task ended it, and not a time limit."""
 
 
+def _convert(
+    source: Place, target: Place, flags: list[str], options: Table, hidden: str = ""
+) -> list[str]:
+    """Returns the program's notes. Messages call the path `hidden` "The data"."""
+    paths = [str(Path(path).absolute()) for path in (source, target)]
+    changes = {f"demonstrations.{key}": value for key, value in options.items()}
+    status, _, log = call(["data", "convert", *paths, *flags], changes)
+    log = log.replace(hidden, "The data") if hidden else log
+    if status != 0:
+        raise failure(status, log)
+    return re.findall("myna: note: (.*)", log)
+
+
 class Dataset:
     """Recorded episodes. Make one with `load` or `from_arrays`."""
 
-    def __init__(self, data: Data) -> None:
-        self._data = data
-        self.observation_names = data.observation_names
-        self.action_names = data.action_names
-        self.notes = data.notes
+    def __init__(self, arrays: Mapping[str, NDArray[Any]], notes: list[str]) -> None:
+        self._arrays = arrays
+        self.notes = notes
+        """Sentences on what was assumed or left out."""
 
     @classmethod
-    def load(cls, path: Place | Sequence[Place], **options: object) -> Self:
+    def load(cls, path: Place, **options: object) -> Self:
         """Reads any format that the program does. The options are those of [demonstrations]."""
-        return cls(Data({"path": path, **options}))
+        return cls._read(path, options)
+
+    @classmethod
+    def _read(cls, path: Place, options: Table, hidden: str = "") -> Self:
+        with tempfile.TemporaryDirectory() as folder:
+            notes = _convert(path, Path(folder, "read.npz"), [], options, hidden)
+            with np.load(Path(folder, "read.npz")) as arrays:
+                return cls(dict(arrays), notes)
 
     @classmethod
     def from_arrays(
@@ -65,34 +82,45 @@ class Dataset:
             "next_observations": next_observations,
         }
         arrays = {name: array for name, array in given.items() if array is not None}
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, "arrays.npz")
-            np.savez(path, allow_pickle=False, **arrays)
-            try:
-                return cls.load(path)
-            except InputError as error:
-                raise InputError(str(error).replace(str(path), "The data")) from None
+        with tempfile.NamedTemporaryFile(suffix=".npz") as file:
+            np.savez(file.name, allow_pickle=False, **arrays)
+            return cls._read(file.name, {}, hidden=file.name)
 
     @cached_property
     def episodes(self) -> tuple[Episode, ...]:
-        """Read-only copies of them."""
-        found = tuple(Episode(*parts) for parts in self._data.episodes())
-        for part in (part for episode in found for part in episode):
-            if isinstance(part, np.ndarray):
-                part.flags.writeable = False
-        return found
+        """Read-only."""
+        starts = np.flatnonzero(self._arrays["episode_starts"])[1:]
+        for array in self._arrays.values():
+            array.flags.writeable = False
+        parts = {name: np.split(array, starts) for name, array in self._arrays.items()}
+
+        def episode(k: int) -> Episode:
+            own = {name: pieces[k] for name, pieces in parts.items()}
+            seen = own["observations"]
+            if "next_observations" in own:
+                seen = np.concatenate([seen, own["next_observations"][-1:]])
+                seen.flags.writeable = False
+            terminated = bool(own["terminals"][-1]) if "terminals" in own else None
+            return Episode(seen, own.get("actions"), own.get("rewards"), terminated)
+
+        return tuple(map(episode, range(len(starts) + 1)))
 
     def save(self, path: Place, format: str | None = None) -> None:
         """Writes CSV, npz or Minari, by the extension or by `format`."""
-        for note in self._data.save(path, format):
-            warnings.warn(note, stacklevel=2)
+        with tempfile.NamedTemporaryFile(suffix=".npz") as file:
+            np.savez(file.name, allow_pickle=False, **self._arrays)
+            flags = ["--force", *([f"--to={format}"] if format else [])]
+            notes = _convert(file.name, path, flags, {}, hidden=file.name)
+        for note in notes:
+            if note not in self.notes:
+                warnings.warn(note, stacklevel=2)
 
     def _store(self, folder: Path) -> Path:
         """Saves it under a name that only the same numbers get."""
         digest = hashlib.sha256()
-        for part in (part for episode in self.episodes for part in episode):
-            digest.update(repr(np.shape(part)).encode())
-            digest.update(part.data if isinstance(part, np.ndarray) else repr(part).encode())
+        for name, array in self._arrays.items():
+            digest.update(f"{name} {array.shape} {array.dtype}".encode())
+            digest.update(array.data)
         path = folder / f"{digest.hexdigest()[:24]}.npz"
         if not path.exists():
             folder.mkdir(parents=True, exist_ok=True)
