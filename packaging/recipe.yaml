@@ -19,12 +19,14 @@ build:
 requirements:
   # The libraries are those of third_party/environments/build.yml, at its versions.
   run:
+    - __glibc >=2.34
     - doctest 2.5.*
     - eigen 5.0.*
     - giflib 6.*
     - hdf5 2.1.*
     - libarrow 25.*
     - libboost 1.91.*
+    - libboost-headers 1.91.*
     - libegl
     - libhwy 1.4.*
     - libmujoco 3.12.*
