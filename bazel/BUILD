@@ -1,3 +1,5 @@
+load(":tidy.bzl", "precompiled")
+
 exports_files([
     "library.lds",
     "plugin.lds",
@@ -15,3 +17,25 @@ exports_files([
     "dist": "//:dist",
     "testing": "//tests/support",
 }.items()]
+
+precompiled(
+    name = "precompiled",
+    headers = [
+        "Eigen/Core",
+        "algorithm",
+        "filesystem",
+        "format",
+        "functional",
+        "map",
+        "memory",
+        "mutex",
+        "optional",
+        "ranges",
+        "span",
+        "string",
+        "variant",
+        "vector",
+    ],
+    tags = ["manual"],
+    visibility = ["//visibility:public"],
+)

@@ -122,8 +122,7 @@ const Manifest& LoadPlugin(const fs::path& file, Kind kind, bool probe) {
 }
 
 fs::path InstalledPlugins() {
-  return absolute(boost::dll::this_line_location()).lexically_normal().parent_path() / "myna" /
-         "plugins";
+  return canonical(boost::dll::this_line_location().parent_path()) / "myna" / "plugins";
 }
 
 }  // namespace myna

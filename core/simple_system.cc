@@ -1,5 +1,6 @@
 #include "core/simple_system.h"
 
+#include <cmath>
 #include <utility>
 
 namespace myna {
@@ -27,6 +28,7 @@ class SimpleBatch final : public Batch {
     for (int slot = 0; slot < size(); ++slot) {
       if (!running(slot)) continue;
       Random random = Disturbances(slot);
+      next_[0].setConstant(std::nan(""));  // So that what Step leaves unwritten is noticed.
       const auto [reward, terminated] =
           system_.Step(states()[slot], actions[slot], random, next_[0]);
       mutable_states()[slot] = next_[0];

@@ -46,12 +46,13 @@ struct Predictor {
     constexpr Eigen::Index kChunk = 512;
     const Doubles given = ToDoubles(observation);
     const Spaces& spaces = policy->spaces();
-    if (given.ndim() < 1 || given.ndim() > 2 ||
-        std::cmp_not_equal(given.shape(given.ndim() - 1), spaces.observation.size()))
-      throw InputError(std::format("The observation must have the shape ({0},) or (N, {0}).",
-                                   spaces.observation.size()));
-    const MatrixView rows(given.data(),
-                          given.ndim() == 1 ? 1 : static_cast<Eigen::Index>(given.shape(0)),
+    // An observation of several axes is laid flat.
+    const size_t size = spaces.observation.size();
+    const bool batch = given.ndim() > 1 && given.size() == given.shape(0) * size;
+    if (!batch && given.size() != size)
+      throw InputError(
+          std::format("The observation must have the shape ({0},) or (N, {0}).", size));
+    const MatrixView rows(given.data(), static_cast<Eigen::Index>(given.size() / size),
                           spaces.observation.size());
     if (!rows.allFinite()) throw InputError("The observation holds NaN or infinity.");
 
@@ -69,11 +70,11 @@ struct Predictor {
     }
     if (actions.view().hasNaN())
       throw InputError("The observation is too large for the policy's arithmetic.");
-    std::vector<size_t> shape(given.ndim() - 1, rows.rows());
+    std::vector<size_t> shape(batch ? 1 : 0, rows.rows());
     if (spaces.action.discrete)
       return nb::make_tuple(ToArray<int64_t>(Table<int64_t>(actions.view()).values(), shape),
                             nb::none());
-    shape.push_back(spaces.action.size());
+    shape.resize(batch ? 2 : 1, spaces.action.size());
     return nb::make_tuple(ToArray<double>(actions.values(), shape), nb::none());
   }
 };

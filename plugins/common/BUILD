@@ -82,6 +82,7 @@ cc_library(
     srcs = glob(["mujoco/*.cc"]),
     hdrs = glob(["mujoco/*.h"]),
     copts = ["-fvisibility=hidden"],
+    local_defines = ["BOOST_DLL_USE_STD_FS"],
     visibility = [
         "//plugins:__subpackages__",
         "//tests:__subpackages__",

@@ -14,7 +14,12 @@ from tests.bench.exported import seconds_in_c
 from tests.bench.harness import MYNA, Report, timed
 
 COLUMNS = 20
-READ = "import sys, time, pyarrow.csv as c; t = time.perf_counter(); c.read_csv(sys.argv[1]); print(time.perf_counter() - t)"
+READ = """
+import sys, time, pyarrow.csv
+start = time.perf_counter()
+pyarrow.csv.read_csv(sys.argv[1])
+print(time.perf_counter() - start)
+"""
 
 
 def write_table(path: Path, steps: int) -> None:

@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from tests.bench.harness import (
@@ -99,11 +100,12 @@ def collapse(report: Report, experts: Path) -> None:
         "Largest fall",
         "Worst final score",
     )
-    for name, options in {
+    guards: dict[str, dict[str, float]] = {
         "Neither": {"learner.optimizer.divergence_limit": 1e9, "learner.averaging": 0},
         "Divergence limit": {"learner.averaging": 0},
         "Both, the default": {},
-    }.items():
+    }
+    for name, options in guards.items():
         watched = settings(
             {
                 **options,
@@ -215,9 +217,9 @@ def speed(report: Report, baselines: Path) -> None:
         "Ratio",
     )
     for name, peer, measure_peer, target in (
-        ("ppo", "JAX", lambda: jax("true"), 1.7),
-        ("kernel", "JAX", lambda: jax("relu"), 2),
-        ("neural", "JAX", lambda: jax("neural"), 2),
+        ("ppo", "JAX", partial(jax, "true"), 1.7),
+        ("kernel", "JAX", partial(jax, "relu"), 2),
+        ("neural", "JAX", partial(jax, "neural"), 2),
         ("ppo", "Stable-Baselines3", sb3, 20),
     ):
         theirs = measure_peer()

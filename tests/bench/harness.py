@@ -6,7 +6,7 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -54,7 +54,7 @@ def helper(name: str) -> list[str | Path]:
     ]
 
 
-def settings(values: dict[str, object]) -> list[str]:
+def settings(values: Mapping[str, object]) -> list[str]:
     return [f"--set={key}={json.dumps(value)}" for key, value in values.items()]
 
 

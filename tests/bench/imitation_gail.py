@@ -1,6 +1,6 @@
-"""Prints the seconds that the imitation library's GAIL takes on Hopper, at the sizes of hopper_neural.toml.
+"""Prints the seconds that imitation's GAIL takes on Hopper, at the sizes of hopper_neural.toml.
 
-Usage: imitation_gail.py DEMONSTRATIONS.npz ROUNDS ENVIRONMENTS (one | many), for the number of processes.
+Usage: imitation_gail.py DEMONSTRATIONS.npz ROUNDS ENVIRONMENTS (one | many) (processes)
 """
 
 import sys

@@ -1,4 +1,4 @@
-"""The Python module beside Stable-Baselines3 and the command line, and the bridge beside Gymnasium."""
+"""The Python module beside Stable-Baselines3 and the program; the bridge beside Gymnasium."""
 
 import json
 import sys

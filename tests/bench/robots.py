@@ -1,4 +1,4 @@
-"""Rollouts beside MuJoCo's bare steps, GAIL on Hopper beside imitation, and the Laikago's MPC beside its policy."""
+"""Rollouts beside MuJoCo's bare steps, GAIL beside imitation, and an MPC beside its policy."""
 
 import tempfile
 from pathlib import Path

@@ -29,20 +29,23 @@ class Verdicts final : public doctest::IReporter {
     evidence_.clear();
   }
   void log_assert(const doctest::AssertData& check) override {
-    if (check.m_failed)
-      Fail(check.m_threw ? std::format("it threw: {}", check.m_exception.c_str())
-                         : std::format("expected {}, with the values {}", check.m_expr,
-                                       check.m_decomp.c_str()));
+    if (!check.m_failed) return;
+    Fail(check.m_threw ? std::format("it threw: {}", check.m_exception.c_str())
+                       : std::format("expected {}, but found {}\n        {}", check.m_expr,
+                                     check.m_decomp.c_str(), test_->m_description));
   }
   void test_case_exception(const doctest::TestCaseException& error) override {
     Fail(
         std::format("it {}: {}", error.is_crash ? "crashed" : "threw", error.error_string.c_str()));
+    if (!error.is_crash) return;
+    test_case_end({});
+    fs::remove_all(std::getenv("TEST_TMPDIR"));
+    std::_Exit(1);
   }
   void test_case_end(const doctest::CurrentTestCaseStats& stats) override {
     if (!evidence_.empty()) {
       ++failed_;
-      std::cout << std::format("FAILED  {}\n        {}\n        {}\n", test_->m_name, evidence_,
-                               test_->m_description != nullptr ? test_->m_description : "");
+      std::cout << std::format("FAILED  {}\n        {}\n", test_->m_name, evidence_);
     } else if (stats.numAssertsCurrentTest > 0) {
       ++passed_;
       std::cout << std::format("ok      {}\n", test_->m_name);
@@ -127,12 +130,15 @@ void Choose(const fs::path& file, const Config& changes, std::span<char*> folder
           std::format("--set can change only {}.* and system.*, and not {}.", kind.name, key));
     }
   }
+  OnlySubject() = subject;
+  // Bad options are the caller's fault, and not a broken promise.
   const Description plugin = Plugins().Describe(kind, file.stem().string());
   Config options = Spec(subject.spec);
   options.Erase("name");
   plugin.schema.Read(options, plugin.label);
+  if (kind.name == System::kKind.name || !subject.system.empty())
+    Rig().WithSystem(subject.system.empty() ? subject.spec : subject.system);
   std::cout << std::format("Checking {}.\n", plugin.label) << std::flush;
-  OnlySubject() = subject;
 }
 
 }  // namespace

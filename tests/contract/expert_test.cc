@@ -3,6 +3,20 @@
 namespace myna::testing {
 namespace {
 
+TEST_CASE("an expert writes the whole of each action" *
+          Cure("Write every number of the action, and no NaN.")) {
+  for (const std::string& name : Every(Expert::kKind)) {
+    CAPTURE(name);
+    const Rig rig = PartnersOf(Expert::kKind, name);
+    const auto batch = rig.context.system->Start(1);
+    batch->Reset(0, Random(0, "test"));
+    Table<> action(1, rig.context.spaces->action.size());
+    action.span().setConstant(std::nan(""));
+    rig.context.expert->Start(1)->Label(*batch, action.span());
+    CHECK(action.view().allFinite());
+  }
+}
+
 TEST_CASE("an expert keeps its own episodes finite, and labels each the same in any batch" *
           Cure("Keep a slot's memory in the Labeler, apart from the other slots', and forget it "
                "where the slot's steps are 0.")) {

@@ -1,3 +1,6 @@
+#include <chrono>
+#include <future>
+
 #include "core/control_affine.h"
 #include "core/settable_state.h"
 #include "tests/contract/partners.h"
@@ -13,7 +16,6 @@ Table<> Watch(const System& system, Batch& batch, int watched) {
   Table<> seen(0, system.state_size() + system.spaces().observation.size() + 1);
   Table<> actions(batch.size(), space.size());
   for (int t = 0; batch.running(watched); ++t) {
-    REQUIRE(t < system.horizon());
     for (int slot = 0; slot < batch.size(); ++slot)
       Random(slot - watched, "action").For(t).Normal(actions[slot]);
     if (space.discrete) actions.span() = actions.view().cwiseAbs().array().round();
@@ -23,6 +25,37 @@ Table<> Watch(const System& system, Batch& batch, int watched) {
     seen[t] << batch.states()[watched], batch.observations()[watched], batch.reward(watched);
   }
   return seen;
+}
+
+TEST_CASE("a system's first observation and step are finite" *
+          Cure("Write every number of the state and the observation, and no NaN.")) {
+  for (const std::string& name : Every(System::kKind)) {
+    CAPTURE(name);
+    const auto system = Rig().Make<System>(name);
+    const bool finite = Watch(*system, *system->Start(1), 0)[0].allFinite();
+    CHECK(finite);
+  }
+}
+
+TEST_CASE("a system's batches run side by side on threads" *
+          Cure("Const methods run on several threads at once. Keep scratch memory on the stack, or "
+               "in the Batch.")) {
+  for (const std::string& name : Every(System::kKind)) {
+    CAPTURE(name);
+    const auto system = Rig().Make<System>(name);
+    const Table<> alone = Watch(*system, *system->Start(1), 0);
+    // Long enough that the threads take turns even on one busy core.
+    const auto until = std::chrono::steady_clock::now() + std::chrono::milliseconds(100);
+    const auto repeats = [&] {
+      bool same = true;
+      for (const auto batch = system->Start(8); same && std::chrono::steady_clock::now() < until;)
+        same = Same(Watch(*system, *batch, 7), alone);
+      return same;
+    };
+    auto other = std::async(std::launch::async, repeats);
+    const bool same_as_alone = repeats() && other.get();
+    CHECK(same_as_alone);
+  }
 }
 
 TEST_CASE("an episode depends on neither its slot, its neighbours nor what the slot ran before" *

@@ -20,7 +20,7 @@ CONTROLLERS = {
 
 
 def play(task="MountainCar-v0", count=3, **options):
-    """Returns episodes as dicts of obs (one row more than the others), acts, rews and terminated."""
+    """Returns episodes as dicts of obs (with one more row), acts, rews and terminated."""
     env, episodes = gymnasium.make(task, **options), []
     for seed in range(count):
         obs, acts, rews, terminated, truncated = [env.reset(seed=seed)[0]], [], [], False, False

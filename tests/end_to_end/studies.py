@@ -23,7 +23,8 @@ def study(text="seeds = 3\naxes = { 'system.p' = [1, 3] }", name="study.toml"):
 def awkward_study():
     name = json.dumps(AWKWARD)
     return study(
-        f"title = {name}\nseeds = 2\n[variants]\nplain = {{}}\n{name}.learner.steps = 9\n[axes]\nlearner.trajectories = [2, 8]"
+        f"title = {name}\nseeds = 2\n[variants]\nplain = {{}}\n{name}.learner.steps = 9\n"
+        "[axes]\nlearner.trajectories = [2, 8]"
     )
 
 

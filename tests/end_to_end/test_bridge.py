@@ -1,6 +1,7 @@
 """The system gymnasium and the expert python."""
 
 import csv
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -13,7 +14,7 @@ import gymnasium, numpy as np
 from gymnasium.spaces import Box, Dict, Discrete
 
 class Walk(gymnasium.Env):
-    observation_space = Dict({"place": Box(-9, 9, (1,), np.float64), "clock": Box(0, 99, (1,), np.float64)})
+    observation_space = Dict({"place": Box(-9, 9, (1,), float), "clock": Box(0, 99, (1,), float)})
     action_space = Discrete(3, start=-1)
     def __init__(self, fault=""): self.fault = fault
     def seen(self): return {"place": np.array([self.place]), "clock": np.array([self.clock])}
@@ -26,13 +27,14 @@ class Walk(gymnasium.Env):
         if self.fault == "raise": raise KeyError("no such joint")
         if self.fault == "hang": time.sleep(99)
         if self.fault == "crash": os.abort()
-        if self.fault == "shape": return {"place": np.zeros(3), "clock": np.zeros(1)}, 0, False, False, {}
+        if self.fault == "shape": return {"place": [0, 0, 0], "clock": [0]}, 0, False, False, {}
         self.place, self.clock = self.place + action / 2, self.clock + 1
         return self.seen(), -abs(self.place), abs(self.place) > 6, self.clock == 12, {}
 
 def home(seen): return 1 - int(np.sign(round(seen[1])))
 def homes(seen): return 1 - np.sign(np.round(seen[:, 1])), None
 def wild(seen): return 7
+def across(seen): return np.ones((1, len(seen)))
 def wide(seen): return [0, 0]
 """
 WALK = [
@@ -56,7 +58,7 @@ def test_episodes_are_the_environments_own_up_to_its_time_limit_and_last_observa
         rows = list(csv.DictReader(file))
     assert [float(row["obs_0"]) for row in rows] == [*range(13)] * 3
     assert len({row["obs_1"] for row in rows[::13]}) == 3
-    for row, after in zip(rows[:12], rows[1:], strict=False):
+    for row, after in pairwise(rows[:13]):
         place = float(row["obs_1"]) + (float(row["action_0"]) - 1) / 2
         assert (float(after["obs_1"]), float(row["reward"])) == (place, -abs(place))
     assert (rows[11]["terminated"], rows[11]["truncated"]) == ("0", "1")
@@ -96,6 +98,8 @@ def test_neither_threads_nor_batching_nor_printing_changes_the_result():
         ("system.python=no/such", 2, ["cannot be started"]),
         ("expert.callable=mine:absent", 2, ["must name something to call"]),
         ("expert.callable=mine:wild", 1, ["returned 7", "0 to 2"]),
+        ("expert={callable='mine:across', batched=true}", 1, ["rows of 1 numbers"]),
+        ("system.id=mine:Wlak", 2, ["neither has nor registers"]),
         ("expert.callable=mine:wide", 1, ["returned [0, 0]"]),
     ],
 )

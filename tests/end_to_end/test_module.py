@@ -147,6 +147,18 @@ def test_an_agent_that_cannot_be_imported_is_refused():
         myna.from_sb3(model)
 
 
+def test_a_lost_normaliser_is_noticed():
+    sb3.A2C("MlpPolicy", VecNormalize(make_vec_env("CartPole-v1"))).learn(5).save("agent")
+    with pytest.raises(myna.InputError, match="trained under VecNormalize"):
+        myna.from_sb3(sb3.A2C.load("agent"))
+
+
+def test_episodes_may_have_any_names_and_whole_actions_may_be_real():
+    for names in (list("bbaacc"), 2**60 + np.array([0, 0, 1, 1, 2, 2])):
+        data = myna.Dataset.from_arrays(np.eye(6), [0, 1] * 3, episode=names, choices=0)
+        assert [episode.actions.shape for episode in data.episodes] == [(2, 1)] * 3
+
+
 # It advises on the ranges of spaces.
 @pytest.mark.filterwarnings("ignore:.*Box (observation|action) space")
 @pytest.mark.parametrize(

@@ -183,6 +183,25 @@ def test_the_check_explains_a_system_that_keeps_memory_between_episodes(tutorial
     assert "above 0" in myna("plugin", "check", "cart.so", *sets("system.mass=0"), status=2).stderr
 
 
+@pytest.mark.parametrize(
+    ("step", "promise"),
+    [
+        ("next[0] = x[0];", "a system's first observation and step are finite"),
+        (
+            "static volatile double t; t = u[0]; sched_yield(); next << x[1], +t;",
+            "a system's batches run side by side",
+        ),
+        ("__builtin_trap();", "it crashed"),
+    ],
+)
+def test_the_check_finds_an_unwritten_state_a_race_and_a_crash(tutorial, step, promise):
+    compile_plugin(
+        re.sub(r"next << .*;", step, (tutorial / "cart.cc").read_text()), Path("cart.so")
+    )
+    verdicts = myna("plugin", "check", "cart.so", status=1).stdout
+    assert promise in verdicts[verdicts.index("FAILED") :].split("\nok")[0]
+
+
 def test_new_files_never_replace_old_ones():
     myna("plugin", "new", "system", "cart")
     myna("experiments")

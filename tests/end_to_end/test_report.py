@@ -42,7 +42,9 @@ def test_what_is_not_a_finished_run_is_refused():
 
 def test_settings_are_ranked_by_return_on_one_system_and_by_score_across_several():
     Path("s.toml").write_text("""
-    set = { system = "cart_pole", expert = { name = "trained", learner.rounds = 8 }, learner = "bc" }
+    set.system = "cart_pole"
+    set.expert = { name = "trained", learner.rounds = 8 }
+    set.learner = "bc"
     variants = { short.system.horizon = 5, long.system.horizon = 50 }
     report.metrics = ["return.mean", "score"]
     """)

@@ -58,8 +58,10 @@ def test_a_described_task_observes_and_pays_what_mujoco_itself_gives():
     rows = recorded(
         *robot(
             "frame_skip=3",
-            "observe=['rail.position', 'hinge.position', 'rail.velocity', 'hinge.velocity', 'tip[2]', 'hinge.sin']",
-            "rewards=[{name='rail.position', form='rate', weight=2}, {name='tip[0]', form='absolute', target=1}]",
+            "observe=['rail.position', 'hinge.position', 'rail.velocity', 'hinge.velocity', "
+            "'tip[2]', 'hinge.sin']",
+            "rewards=[{name='rail.position', form='rate', weight=2}, "
+            "{name='tip[0]', form='absolute', target=1}]",
             "limits=[{name='tip[2]', low=0.55}]",
             horizon=500,
         )
@@ -82,9 +84,10 @@ def test_a_described_task_observes_and_pays_what_mujoco_itself_gives():
 
 
 def test_a_push_gives_the_impulse_that_it_should():
-    Path("puck.xml").write_text("""<mujoco><option timestep=".01"/><worldbody><body>
+    Path("puck.xml").write_text("""<mujoco><option timestep=".01"/><worldbody><body/><body>
       <joint name="x" type="slide" axis="1 0 0"/><joint name="y" type="slide" axis="0 1 0"/>
-      <geom size=".1" mass="2"/></body></worldbody><actuator><motor joint="x" gear="0"/></actuator></mujoco>""")
+      <geom size=".1" mass="2"/></body></worldbody>
+      <actuator><motor joint="x" gear="0"/></actuator></mujoco>""")
     pushes = ["start_noise=0", "push_every=19", "push_steps=5", "push_force=[8, 8]"]
     rows = recorded(*robot(*pushes, path="puck.xml", horizon=19))
     assert np.linalg.norm(numbers(rows[-1], "obs")[2:]) == pytest.approx(8 * 0.05 / 2)
@@ -98,10 +101,13 @@ def test_a_push_gives_the_impulse_that_it_should():
         ("limits=[{name='tip', low=1, high=0}]", "low below its high"),
         ("rewards=[{name='tip', wieght=1}]", 'Did you mean "weight"'),
         ("push_body='crat'", 'Did you mean "cart"'),
+        ("push_body='world'", "fixed in place"),
+        ("limits=['tip']", "needs a low or a high"),
+        ("limits=[{name='tip[2]', low=0.7}]", "starts at 0.6"),
         ("keyframe='home'", "does not have"),
         ("path=none.xml", "is not a file"),
         ("path=broken.xml", "is not a valid MJCF model"),
-        ("path=limp.xml", "nothing to control"),
+        ("path=limp.xml", "nothing in it can move"),
     ],
 )
 def test_a_fault_in_a_task_is_named_and_leaves_no_file(option, message):
@@ -110,6 +116,20 @@ def test_a_fault_in_a_task_is_named_and_leaves_no_file(option, message):
     before = contents(".")
     assert message in myna(*robot(option), status=2).stderr
     assert contents(".") == before
+
+
+@pytest.mark.parametrize("option", ["push_force=[5, 9]", "path=late.xml", "path=pid.xml"])
+def test_its_own_recordings_pass_the_check_with_pushes_delays_or_mujocos_plugins(option):
+    text = SLIDER.read_text()
+    Path("late.xml").write_text(text.replace('gear="15"', 'delay=".03" nsample="4"'))
+    pid = '<plugin plugin="mujoco.pid" joint="rail"><config key="kp" value="4"/></plugin><motor'
+    text = text.replace(
+        "<worldbody>", '<extension><plugin plugin="mujoco.pid"/></extension><worldbody>'
+    )
+    Path("pid.xml").write_text(text.replace("<motor", pid))
+    command = robot("push_every=20", option, horizon=100)
+    recorded(*command)
+    myna("data", "check", "a.csv", *(word for word in command if "system" in word))
 
 
 def test_an_unstable_simulation_is_a_counted_divergence_and_an_edited_model_is_noticed():

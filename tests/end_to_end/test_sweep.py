@@ -151,7 +151,8 @@ def test_cells_that_share_an_expert_train_it_once():
 def test_the_statistics_match_numpys_and_rliables():
     from rliable import library, metrics
 
-    text = "seeds = 22\nvariants = { a = {}, b.learner.steps = 300 }\naxes.learner.trajectories = [2, 4, 16]"
+    text = "seeds = 22\nvariants = { a = {}, b.learner.steps = 300 }\n"
+    text += "axes.learner.trajectories = [2, 4, 16]"
     found = as_json("sweep", study(text), "--out=a")
     values = np.array([float(row["final_deviation.median"]) for row in summary("a")]).reshape(
         22, 2, 3
@@ -222,7 +223,8 @@ def test_a_cell_runs_the_values_that_it_is_labelled_with():
 
 
 def test_settings_that_are_one_experiment_and_figures_that_no_run_has_are_named():
-    text = "variants = { a = {}, b.learner.steps = 50 }\nreport.metrics = ['random.final_deviation.mdian', 'diverged']"
+    text = "variants = { a = {}, b.learner.steps = 50 }\n"
+    text += "report.metrics = ['random.final_deviation.mdian', 'diverged']"
     first, second = as_json("sweep", study(text))["warnings"]
     assert "(a) and (b) are one experiment" in first
     assert 'Did you mean "random.final_deviation.median"' in second

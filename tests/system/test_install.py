@@ -21,7 +21,8 @@ USES = {
     "policy": f"myna {CLONE} --policy mine",
     "learner": f"myna {CLONE} --learner mine",
     "optimizer": f"myna {POLICY} --set learner.optimizer=mine",
-    "reward": "myna run --system tunable_igs --expert cancel --learner gail --set learner.rounds=1 --set learner.reward=mine",
+    "reward": "myna run --system tunable_igs --expert cancel --learner gail --set learner.rounds=1 "
+    "--set learner.reward=mine --set demonstrations.episodes=2",
     "metric": f"myna {POLICY} --set 'evaluation.metrics=[\"mine\"]'",
     "certificate": f"myna {CLONE} --set learner.certificate=mine",
     "format": "head -c 120 /dev/zero >log.mine && myna data inspect log.mine",
@@ -57,7 +58,7 @@ def test_the_install_runs_the_quickstart_and_the_module_and_links_only_its_own_l
     output = shell(
         """myna --version && myna experiments && myna list 2>&1
         myna run experiments/quickstart.toml --out a && myna report a
-        myna run --system hopper --learner rl --set learner.rounds=1 --set evaluation.episodes=1 --out b
+        myna run --system hopper --learner rl --set learner.rounds=1 --out b
         myna render b --out b.gif
         python -c 'import myna; print(myna.Policy.load("a").predict([0] * 10)[0].shape)'""",
         prefix,

@@ -76,7 +76,8 @@ def cluster():
             ("seed-file", "seed"),
         )
     ]
-    # The daemons bind to the address of the host's name, so they get a name space in which that is loopback.
+    # The daemons bind to the address of the host's name, so they get a name space in which
+    # that is loopback.
     (folder / "hosts").write_text(f"127.0.0.1 localhost {host} {socket.gethostname()}\n")
     private = [
         "unshare",

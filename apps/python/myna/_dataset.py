@@ -12,6 +12,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from myna._core import InputError
 from myna._program import Place, Table, call, failure
 
 
@@ -42,7 +43,11 @@ def _convert(
 class Dataset:
     """Recorded episodes. Make one with `load` or `from_arrays`."""
 
-    def __init__(self, arrays: Mapping[str, NDArray[Any]], notes: list[str]) -> None:
+    def __init__(
+        self, arrays: Mapping[str, NDArray[Any]], notes: list[str], options: Table
+    ) -> None:
+        # What the arrays themselves cannot say.
+        self._options = {key: options.get(key) for key in ("choices", "action_low", "action_high")}
         self._arrays = arrays
         self.notes = notes
         """Sentences on what was assumed or left out."""
@@ -57,7 +62,7 @@ class Dataset:
         with tempfile.TemporaryDirectory() as folder:
             notes = _convert(path, Path(folder, "read.npz"), [], options, hidden)
             with np.load(Path(folder, "read.npz")) as arrays:
-                return cls(dict(arrays), notes)
+                return cls(dict(arrays), notes, options)
 
     @classmethod
     def from_arrays(
@@ -70,21 +75,25 @@ class Dataset:
         terminated: ArrayLike | None = None,
         truncated: ArrayLike | None = None,
         next_observations: ArrayLike | None = None,
+        **options: object,
     ) -> Self:
         """Takes a row for each step. A change in `episode`, or either flag, ends an episode."""
         given = {
             "observations": observations,
             "actions": actions,
             "rewards": rewards,
-            "episode": episode,
+            "episode": None if episode is None else np.unique(episode, return_inverse=True)[1],
             "terminated": terminated,
             "truncated": truncated,
             "next_observations": next_observations,
         }
-        arrays = {name: array for name, array in given.items() if array is not None}
+        arrays = {name: np.asarray(array) for name, array in given.items() if array is not None}
+        for name, array in arrays.items():
+            if array.dtype.kind not in "biuf":
+                raise InputError(f"{name} must be an array of numbers, with a row for each step.")
         with tempfile.NamedTemporaryFile(suffix=".npz") as file:
             np.savez(file.name, allow_pickle=False, **arrays)
-            return cls._read(file.name, {}, hidden=file.name)
+            return cls._read(file.name, options, hidden=file.name)
 
     @cached_property
     def episodes(self) -> tuple[Episode, ...]:
@@ -110,7 +119,7 @@ class Dataset:
         with tempfile.NamedTemporaryFile(suffix=".npz") as file:
             np.savez(file.name, allow_pickle=False, **self._arrays)
             flags = ["--force", *([f"--to={format}"] if format else [])]
-            notes = _convert(file.name, path, flags, {}, hidden=file.name)
+            notes = _convert(file.name, path, flags, self._options, hidden=file.name)
         for note in notes:
             if note not in self.notes:
                 warnings.warn(note, stacklevel=2)

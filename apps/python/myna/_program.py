@@ -1,4 +1,4 @@
-"""Calls the program. In a process of its own, its Arrow, HDF5 and the rest never meet the caller's."""
+"""Calls the program. In a process of its own, its libraries never meet the caller's."""
 
 import os
 import signal
@@ -9,8 +9,8 @@ from collections.abc import Mapping
 
 from myna._core import InputError, inline_toml, program
 
-type Place = str | os.PathLike[str]
-type Table = Mapping[str, object]
+Place = str | os.PathLike[str]
+Table = Mapping[str, object]
 
 
 def failure(status: int, log: str) -> Exception:
@@ -23,19 +23,19 @@ def call(
     arguments: list[str], changes: Table, text: str = "", progress: bool = False
 ) -> tuple[int, str, str]:
     """Gives it `text` to read, and returns its status, output and log."""
-    settings = [f"--set={key}={inline_toml(value)}" for key, value in changes.items()]
+    settings = [
+        f"--set={key}={inline_toml(value)}" for key, value in changes.items() if value is not None
+    ]
     with tempfile.TemporaryFile("w+") as given, tempfile.TemporaryFile("w+") as output:
         given.write(text)
         given.seek(0)
         environment = {"MYNA_PYTHON": sys.executable, **os.environ}
-        # In a group of its own, so that a terminal's Ctrl-C does not reach it twice.
         with subprocess.Popen(
             [program, *arguments, *settings],
             stdin=given,
             stdout=output,
             stderr=subprocess.PIPE,
             env=environment,
-            process_group=0,
             errors="replace",
         ) as process:
             assert process.stderr is not None
@@ -47,7 +47,8 @@ def call(
                         print(line, end="", file=sys.stderr)
             except BaseException:
                 try:
-                    process.send_signal(signal.SIGINT)
+                    # It may have had the terminal's Ctrl-C, and a second would end it unsaved.
+                    process.send_signal(signal.SIGUSR1)
                     process.stderr.read()
                 finally:
                     process.kill()

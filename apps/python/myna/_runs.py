@@ -64,6 +64,7 @@ def _call(
     if isinstance(source, Mapping) and isinstance(inside := source.get("demonstrations"), Dataset):
         source, data = {**source, "demonstrations": None}, data or inside
     if data is not None:
+        changes = {f"demonstrations.{key}": value for key, value in data._options.items()} | changes
         changes["demonstrations.path"] = data._store(
             Path(flags["out"] or "runs/run").absolute().parent / ".demonstrations"
         )

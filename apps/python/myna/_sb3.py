@@ -8,9 +8,9 @@ from myna._core import InputError, Policy, assemble
 
 
 def from_sb3(model: Any, vec_normalize: Any = None) -> Policy:
-    """Returns a policy that acts as `model.predict(..., deterministic=True)` does, on raw observations.
+    """Returns a policy that takes the agent's deterministic action, given a raw observation.
 
-    `vec_normalize` is the VecNormalize that it was trained with. By default it is the model's own, if it has one.
+    `vec_normalize` is the VecNormalize that it was trained with. By default it is the model's own.
     """
     from gymnasium import spaces
     from stable_baselines3.common.preprocessing import is_image_space
@@ -35,16 +35,16 @@ def from_sb3(model: Any, vec_normalize: Any = None) -> Policy:
         or between - {"Tanh", "ReLU"}
     ):
         raise InputError(
-            f"The agent's layers are {', '.join(map(_kind, modules))}, but must be Linear with either Tanh or ReLU between."
+            f"The agent's layers are {', '.join(map(_kind, modules))}, "
+            "but must be Linear with either Tanh or ReLU between."
         )
     options["hidden"] = [layer.out_features for layer in layers[:-1]]
     options["activation"] = "relu" if "ReLU" in between else "tanh"
 
     size = layers[0].in_features
     mean, scale = np.zeros(size), np.ones(size)
-    if vec_normalize is None:
-        vec_normalize = model.get_vec_normalize_env()
-    if vec_normalize is not None and vec_normalize.norm_obs:
+    vec_normalize = _normalizer(model, vec_normalize)
+    if vec_normalize and vec_normalize.norm_obs:
         mean, scale = (
             vec_normalize.obs_rms.mean,
             np.sqrt(vec_normalize.obs_rms.var + vec_normalize.epsilon),
@@ -72,6 +72,19 @@ def from_sb3(model: Any, vec_normalize: Any = None) -> Policy:
         mean.ravel().tolist(),
         scale.ravel().tolist(),
     )
+
+
+def _normalizer(model: Any, given: Any) -> Any:
+    if given is not None and given is not False and not hasattr(given, "norm_obs"):
+        raise InputError(f"vec_normalize is {given!r:.80}, but must be a loaded VecNormalize.")
+    found = model.get_vec_normalize_env() if given is None else given
+    # An on-policy agent keeps an original observation only if it had a normaliser.
+    if found is None and hasattr(model, "rollout_buffer") and model._last_original_obs is not None:
+        raise InputError(
+            "The agent was trained under VecNormalize. Load that too, and pass it; "
+            "or pass False if it left the observations as they were."
+        )
+    return found
 
 
 def _kind(module: Any) -> str:

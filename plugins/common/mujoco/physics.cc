@@ -1,6 +1,7 @@
 #include "plugins/common/mujoco/physics.h"
 
 #include <array>
+#include <boost/dll/runtime_symbol_info.hpp>
 #include <cmath>
 #include <format>
 #include <mutex>
@@ -13,6 +14,8 @@ namespace myna {
 namespace {
 
 constexpr int kState = mjSTATE_QPOS | mjSTATE_QVEL | mjSTATE_ACT;
+constexpr const char* kCrowded =
+    "MuJoCo ran out of memory for a step. Raise <size memory> in the model.";
 
 }  // namespace
 
@@ -23,6 +26,13 @@ ModelPointer LoadModel(const std::string& text, const std::filesystem::path& fil
     if (message->level == mjLOG_ERROR)
       throw std::runtime_error(std::format("MuJoCo failed: {}", message->subject));
   });
+  // Those that come with MuJoCo, such as its PID actuator.
+  [[maybe_unused]] static const bool loaded = [] {
+    mj_loadAllPluginLibraries(
+        (boost::dll::symbol_location(mj_version).parent_path() / "../bin/mujoco_plugin").c_str(),
+        nullptr);
+    return true;
+  }();
   const auto refusal = [&](const char* cause) {
     return InputError(std::format("{} is not a valid MJCF model. {}",
                                   file.empty() ? "The text" : file.string(), Trim(cause, " \n")));
@@ -59,11 +69,14 @@ void Physics::Run(void (*stage)(const mjModel*, mjData*)) {
   if (failed_) return;
   try {
     stage(model_, get());
-  } catch (const std::runtime_error&) {
+  } catch (const std::runtime_error& error) {
+    if (std::string_view(error.what()).find("memory") != std::string_view::npos)
+      throw std::runtime_error(kCrowded);
     failed_ = true;
   }
-  for (const int kind : {mjWARN_CONTACTFULL, mjWARN_CNSTRFULL, mjWARN_BADQPOS, mjWARN_BADQVEL,
-                         mjWARN_BADQACC, mjWARN_BADCTRL})
+  if (data_->warning[mjWARN_CONTACTFULL].number + data_->warning[mjWARN_CNSTRFULL].number > 0)
+    throw std::runtime_error(kCrowded);
+  for (const int kind : {mjWARN_BADQPOS, mjWARN_BADQVEL, mjWARN_BADQACC, mjWARN_BADCTRL})
     failed_ = failed_ || data_->warning[kind].number > 0;
 }
 

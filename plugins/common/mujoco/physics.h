@@ -35,7 +35,7 @@ class Physics {
   /// Brings the sensors up to the present state, which a step leaves them one behind.
   void Sense();
   /// Writes positions, velocities and actuator states; or NaN, if the simulation has become
-  /// unstable or has run out of memory for its contacts since Reset.
+  /// unstable since Reset.
   void ReadState(VectorSpan state) const;
   void SetState(VectorView state);
   static int StateSize(const mjModel& model) {

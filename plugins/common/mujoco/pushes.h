@@ -29,7 +29,11 @@ class Pushes {
   Pushes(Options options, int body);
 
   /// Sets the force for one step. `episode` is the same at every step of an episode.
-  void Apply(const Random& episode, int step, const Physics& physics) const;
+  /// With no `moment`, it pushes for certain: a check of recorded steps must allow for a push in
+  /// any.
+  void Apply(const Random& episode, std::optional<int> moment, const Physics& physics) const;
+
+  bool active() const { return options_.force[1] > 0; }
 
  private:
   Options options_;

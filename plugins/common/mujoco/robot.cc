@@ -37,6 +37,7 @@ class Robot::Episodes final : public Batch {
   }
 
   void Place(MatrixView x) {
+    placed_ = true;
     for (int slot = 0; slot < size(); ++slot) {
       physics_[slot].SetState(x[slot]);
       Show(slot);
@@ -77,15 +78,16 @@ class Robot::Episodes final : public Batch {
         return term.signal.Read(physics);
       });
       std::ranges::copy(actions[slot], physics->ctrl);
-      task_.pushes.Apply(streams_[slot], steps(slot), physics);
+      task_.pushes.Apply(streams_[slot], placed_ ? std::nullopt : std::optional(steps(slot)),
+                         physics);
       for (int k = 0; k < description_.frame_skip; ++k) physics.Step();
       Show(slot);
       Report(slot, RewardOf(physics),
              std::ranges::any_of(task_.limits, [&](const RobotTask::Limit& limit) {
-               const double value = limit.signal.Read(physics);
-               return value <= limit.low || value >= limit.high;
+               return limit.Reached(physics);
              }));
     }
+    placed_ = false;
   }
 
   double RewardOf(const Physics& physics) const {
@@ -110,6 +112,7 @@ class Robot::Episodes final : public Batch {
   const RobotTask& task_;
   std::vector<Physics> physics_;
   std::vector<Random> streams_;
+  bool placed_ = false;
   std::vector<double> before_;  // Each term's signal before the step.
 };
 
@@ -139,6 +142,16 @@ std::vector<std::string> Robot::usual_metrics() const {
 
 void Robot::Place(Batch& batch, MatrixView x) const { static_cast<Episodes&>(batch).Place(x); }
 
+std::vector<double> Robot::Pose(VectorView state) const {
+  std::vector<double> pose(state.data(), state.data() + model_->nq);
+  if (task_.keyframe < 0) return pose;
+  std::copy_n(model_->key_mpos + (3 * model_->nmocap * task_.keyframe), 3 * model_->nmocap,
+              std::back_inserter(pose));
+  std::copy_n(model_->key_mquat + (4 * model_->nmocap * task_.keyframe), 4 * model_->nmocap,
+              std::back_inserter(pose));
+  return pose;
+}
+
 bool Robot::Recover(VectorView observation, VectorSpan x) const {
   using enum Signal::Source;
   x.setConstant(std::nan(""));
@@ -153,7 +166,8 @@ bool Robot::Recover(VectorView observation, VectorSpan x) const {
         x[signal.index] = std::atan2(observation[j], observation[k]);
     }
   }
-  return !x.hasNaN();
+  // Delays and MuJoCo's plugins keep state that is not in x.
+  return !x.hasNaN() && model_->nhistory == 0 && model_->npluginstate == 0;
 }
 
 }  // namespace myna

@@ -22,6 +22,8 @@ class Robot : public System, public SettableState, public Drawable {
   /// It succeeds if every position and velocity is observed, and none is clipped.
   bool Recover(VectorView observation, VectorSpan x) const final;
   Puppet puppet() const final { return puppet_; }
+  /// A keyframe's mocap positions and rotations follow the joints'.
+  std::vector<double> Pose(VectorView state) const final;
 
  protected:
   /// Nothing depends on the first `idle_positions`, such as a place along a level floor, so they

@@ -14,6 +14,17 @@ int IdOf(const std::string& name, std::string_view key, std::vector<std::string>
                                Suggest(name, names)));
 }
 
+int PushedBody(const TaskDescription& description, const mjModel& model) {
+  if (model.nv == 0) throw InputError("The model has no joint, so nothing in it can move.");
+  if (!description.push_body) return model.dof_bodyid[0];
+  const int body =
+      IdOf(*description.push_body, "push_body", NamesIn(model, mjOBJ_BODY, model.nbody));
+  if (model.body_dofnum[model.body_weldid[body]] == 0)
+    throw InputError(std::format("system.push_body is \"{}\", which is fixed in place.",
+                                 *description.push_body));
+  return body;
+}
+
 }  // namespace
 
 void TaskDescription::Declare(Schema& schema) {
@@ -37,7 +48,8 @@ void TaskDescription::Declare(Schema& schema) {
   schema.Add("rewards", rewards,
              "Tables of a signal's name, weight, form and target, whose terms are summed.");
   schema.Add("alive_reward", alive_reward, "Paid at every step.");
-  schema.Add("push_body", push_body, "The body that is pushed. By default, the first.");
+  schema.Add("push_body", push_body,
+             "The body that is pushed. By default, the first that can move.");
   pushes.Declare(schema);
 }
 
@@ -45,10 +57,8 @@ RobotTask::RobotTask(const TaskDescription& description, const mjModel& model)
     : keyframe(description.keyframe
                    ? IdOf(*description.keyframe, "keyframe", NamesIn(model, mjOBJ_KEY, model.nkey))
                    : -1),
-      pushes(description.pushes, description.push_body
-                                     ? IdOf(*description.push_body, "push_body",
-                                            NamesIn(model, mjOBJ_BODY, model.nbody))
-                                     : 1) {
+      pushes(description.pushes, PushedBody(description, model)) {
+  if (!(model.opt.timestep > 0)) throw InputError("The model's timestep must be above 0.");
   if (model.nu == 0) throw InputError("The model has no actuator, so there is nothing to control.");
   const auto signals = [&](const Config& table) {
     if (table.Find("name") == nullptr) throw table.Error("needs the name of a signal.");
@@ -72,6 +82,9 @@ RobotTask::RobotTask(const TaskDescription& description, const mjModel& model)
   if (observed.empty())
     throw InputError("system.observe is empty, but the policy must see something.");
 
+  Physics start(model);
+  start.Reset(keyframe);
+  start.Sense();
   for (const Config& entry : description.limits) {
     double low = -INFINITY;
     double high = INFINITY;
@@ -79,9 +92,14 @@ RobotTask::RobotTask(const TaskDescription& description, const mjModel& model)
     schema.Add("low", low, "").AllowInfinite();
     schema.Add("high", high, "").AllowInfinite();
     read(entry, schema, "a limit");
-    if (low >= high) throw entry.Error("must have its low below its high.");
-    for (const Signal& signal : signals(entry))
-      limits.push_back({.signal = signal, .low = low, .high = high});
+    if (low >= high || (std::isinf(low) && std::isinf(high)))
+      throw entry.Error("needs a low or a high, with its low below its high.");
+    for (const Signal& signal : signals(entry)) {
+      if (limits.emplace_back(signal, low, high).Reached(start))
+        throw entry.Error(
+            std::format("would end every episode at once, as its signal starts at {:.4g}.",
+                        signal.Read(start)));
+    }
   }
   for (const Config& entry : description.rewards) {
     Term term{.signal = {}, .form = Form::kValue, .weight = 1, .target = 0};

@@ -35,6 +35,10 @@ struct RobotTask {
     Signal signal;
     double low;
     double high;
+
+    bool Reached(const Physics& physics) const {
+      return signal.Read(physics) <= low || signal.Read(physics) >= high;
+    }
   };
   enum class Form : uint8_t { kValue, kSquare, kAbsolute, kRate };
   struct Term {

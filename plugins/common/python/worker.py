@@ -2,8 +2,8 @@
 
 Usage: worker.py FOLDER (environment ID ARGUMENTS HORIZON | expert NAME SIZES...) TRACE_FILE
 
-Messages pass over descriptor 3, as doubles: a code, a length in bytes, and that many bytes. A request's
-code picks a method. An answer's is 0 before numbers, and 1 before the text of an error.
+Messages pass over descriptor 3, as doubles: a code, a length in bytes, and that many bytes. A
+request's code picks a method. An answer's is 0 before numbers, and 1 before the text of an error.
 """
 
 from __future__ import annotations
@@ -11,10 +11,13 @@ from __future__ import annotations
 import faulthandler
 import importlib
 import os
+import select
 import signal
 import socket
 import struct
 import sys
+import threading
+import time
 import traceback
 from collections.abc import Callable
 from typing import Any
@@ -30,6 +33,8 @@ class MisuseError(Exception):
 def lookup(name: str) -> Any:
     """Returns what MODULE:ATTRIBUTE names, or None if the module has no such thing."""
     module, _, path = name.partition(":")
+    if module == "__main__":
+        raise MisuseError("It runs in another process, so name your script's file, not __main__.")
     found: Any = importlib.import_module(module)
     for attribute in path.split("."):
         found = getattr(found, attribute, None)
@@ -40,13 +45,15 @@ class Environments:
     def __init__(self, name: str, arguments: str, horizon: str) -> None:
         import gymnasium
 
-        self.spaces = gymnasium.spaces
+        self.spaces: Any = gymnasium.spaces
         options: dict[str, Any] = {}
         if arguments != "{}":
             import tomllib
 
             options = tomllib.loads(f"options = {arguments}")["options"]
         factory = lookup(name) if ":" in name else None
+        if ":" in name and not factory and name.partition(":")[2] not in gymnasium.registry:
+            raise MisuseError(f'The module in "{name}" neither has nor registers such a name.')
         limit = int(horizon) or None
         self.make: Callable[[], Any] = lambda: (
             factory(**options)
@@ -54,7 +61,8 @@ class Environments:
             else gymnasium.make(name, max_episode_steps=limit, disable_env_checker=True, **options)
         )
         self.slots = [self.make()]
-        self.seen, self.taken = self.slots[0].observation_space, self.slots[0].action_space
+        self.seen: Any = self.slots[0].observation_space
+        self.taken: Any = self.slots[0].action_space
         self.discrete = isinstance(self.taken, self.spaces.Discrete)
         self.flatten = self.spaces.flatten.dispatch(type(self.seen))
         if not self.seen.is_np_flattenable:
@@ -63,7 +71,8 @@ class Environments:
             )
         if not (self.discrete or self.is_real(self.taken)):
             raise MisuseError(
-                f"Its actions are {self.taken}, but must be Discrete, a Box of reals, or a Dict of those boxes."
+                f"Its actions are {self.taken}, "
+                "but must be Discrete, a Box of reals, or a Dict of those boxes."
             )
         self.size, self.width = (
             self.spaces.flatdim(self.seen),
@@ -94,7 +103,7 @@ class Environments:
             horizon = getattr(getattr(self.slots[0], "spec", None), "max_episode_steps", None) or 0
             if self.discrete:
                 return [self.size, horizon, self.taken.n]
-            box: Any = self.spaces.flatten_space(self.taken)
+            box = self.spaces.flatten_space(self.taken)
             return [self.size, horizon, 0, *box.low, *box.high]
         if request == RESET:
             slot, seed = map(int, numbers)
@@ -108,7 +117,8 @@ class Environments:
             actions = rows[:, 1:].astype(self.taken.dtype).reshape(-1, *self.taken.shape)
         else:
             actions = [self.spaces.unflatten(self.taken, row) for row in rows[:, 1:]]
-        seen, outcomes = [], []
+        seen = []
+        outcomes: list[float] = []
         for i, slot in enumerate(rows[:, 0].astype(int).tolist()):
             observation, reward, terminated, truncated, _ = self.slots[slot].step(actions[i])
             seen.append(self.observe(observation))
@@ -122,7 +132,7 @@ class Environments:
 
 class Expert:
     def __init__(self, name: str, observations: str, actions: str, batched: str) -> None:
-        self.function = lookup(name) if ":" in name else None
+        self.function: Any = lookup(name) if ":" in name else None
         if not callable(self.function):
             raise MisuseError(f'"{name}" must name something to call, as MODULE:FUNCTION.')
         self.observations, self.actions, self.batched = (
@@ -134,12 +144,20 @@ class Expert:
     def call(self, observations: Any, count: int) -> Any:
         import numpy as np
 
-        result = self.function(observations)  # type: ignore[misc]
+        result = self.function(observations)
         if isinstance(result, tuple) and len(result) == 2 and result[1] is None:
             result = result[0]  # From a predict method.
-        if result is None or np.size(result) != count * self.actions:
+        shape = (
+            () if result is None or isinstance(result, dict) else np.shape(np.atleast_1d(result))
+        )
+        if (
+            not shape
+            or np.prod(shape) != count * self.actions
+            or (self.batched and shape[0] != count)
+        ):
+            rows = f"{count} rows of " if self.batched else ""
             raise MisuseError(
-                f"It must return {self.actions} numbers for each of {count} observations, but returned {result!r:.200}."
+                f"It must return {rows}{self.actions} numbers, but returned {result!r:.200}."
             )
         return np.ravel(result)
 
@@ -153,11 +171,21 @@ class Expert:
         pass
 
 
+def end_with(channel: socket.socket) -> None:
+    """Once Myna has gone, ends this process and its children, even if the user's code hangs."""
+    watch = select.poll()
+    watch.register(channel, select.POLLRDHUP)
+    watch.poll()
+    time.sleep(2)
+    os.killpg(0, signal.SIGKILL)
+
+
 def main() -> None:
     _, folder, kind, *arguments, trace_file = sys.argv
     sys.path[:1] = [folder] if folder else []
     os.set_inheritable(3, False)
     channel = socket.socket(fileno=3)
+    threading.Thread(target=end_with, args=[channel], daemon=True).start()
     incoming = channel.makefile("rb")
     trace = os.open(trace_file, os.O_WRONLY)
     faulthandler.enable(trace)

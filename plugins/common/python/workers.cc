@@ -31,6 +31,7 @@ int Reap(pid_t process) {
     if (waited == 2000) kill(-process, SIGKILL);
     std::this_thread::sleep_for(std::chrono::milliseconds(1));
   }
+  kill(-process, SIGKILL);  // Whatever it started.
   return status;
 }
 

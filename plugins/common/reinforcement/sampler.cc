@@ -101,7 +101,7 @@ void Sampler::Run(const Policy& policy, bool continuing, Group& group,
       if (batch.ending(i) == Ending::kDiverged) {
         throw std::runtime_error(
             "A training episode diverged, and its return is not defined. Limit the system's "
-            "inputs, or shorten its horizon.");
+            "inputs or shorten its horizon; or, for a robot, use a smaller time step.");
       }
       const bool cut = batch.running(i) && batch.steps(i) == Length(group.first + i);
       e.next_observations[row_of(i)] = batch.observations()[i].cast<float>();

@@ -22,6 +22,7 @@ class Calling final : public Labeler {
     for (int slot = 0, row = 0; slot < batch.size(); ++slot) {
       if (!batch.running(slot)) continue;
       actions[slot] = answer[row++];
+      if (actions[slot].hasNaN()) throw std::runtime_error("The Python expert returned NaN.");
       if (const double choice = actions(slot, 0);
           space_.discrete &&
           (choice != std::round(choice) || choice < 0 || choice > space_.high[0]))

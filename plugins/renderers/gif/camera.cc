@@ -1,4 +1,5 @@
 #include "plugins/renderers/gif/camera.h"
+#include "core/error.h"
 
 #include <EGL/eglext.h>
 #include <algorithm>
@@ -25,9 +26,22 @@ EGLDisplay StartOpenGl() {
   return display;
 }
 
+// A camera that rides on the robot does not show it, so it must be asked for.
+int CameraOf(const mjModel& model, const std::string& name) {
+  for (int id = 0; name.empty() && id < model.ncam; ++id) {
+    if (model.body_weldid[model.cam_bodyid[id]] == 0 || model.cam_mode[id] != mjCAMLIGHT_FIXED)
+      return id;
+  }
+  const int id = name.empty() ? -1 : mj_name2id(&model, mjOBJ_CAMERA, name.c_str());
+  if (id < 0 && !name.empty())
+    throw InputError(std::format("renderer.camera is \"{}\", which the model does not have. {}",
+                                 name, Suggest(name, NamesIn(model, mjOBJ_CAMERA, model.ncam))));
+  return id;
+}
+
 }  // namespace
 
-Camera::Camera(const Puppet& puppet, int width, int height, int panels)
+Camera::Camera(const Puppet& puppet, const std::string& name, int width, int height, int panels)
     : width_(width),
       height_(height),
       panels_(panels),
@@ -44,10 +58,11 @@ Camera::Camera(const Puppet& puppet, int width, int height, int panels)
 
   mjv_defaultFreeCamera(model_.get(), &view_);
   view_.elevation = -15;
-  if (model_->ncam > 0) {
+  view_.fixedcamid = CameraOf(*model_, name);
+  if (view_.fixedcamid >= 0) {
     view_.type = mjCAMERA_FIXED;
-    view_.fixedcamid = 0;
-  } else if (model_->njnt > 0 && model_->jnt_type[0] == mjJNT_FREE) {
+  } else if (model_->njnt > 0 &&
+             (model_->jnt_type[0] == mjJNT_FREE || model_->jnt_type[0] == mjJNT_SLIDE)) {
     view_.type = mjCAMERA_TRACKING;
     view_.trackbodyid = model_->jnt_bodyid[0];
   }
@@ -62,9 +77,13 @@ Camera::~Camera() {
 
 void Camera::Draw(int panel, std::span<const double> pose, const std::string& label) {
   std::copy_n(pose.begin(), std::min<size_t>(pose.size(), model_->nq), physics_->qpos);
+  if (model_->nmocap > 0 && std::ssize(pose) == model_->nq + (7 * model_->nmocap))
+    mj_setState(model_.get(), physics_.get(), pose.data(),
+                mjSTATE_QPOS | mjSTATE_MOCAP_POS | mjSTATE_MOCAP_QUAT);
   mj_kinematics(model_.get(), physics_.get());
   mj_comPos(model_.get(), physics_.get());
   mj_camlight(model_.get(), physics_.get());
+  mj_flex(model_.get(), physics_.get());
   mj_tendon(model_.get(), physics_.get());
   mjvOption shown;
   mjv_defaultOption(&shown);

@@ -14,8 +14,9 @@ namespace myna {
 /// Draws a puppet with Mesa's software renderer, and needs no display. Use it from one thread.
 class Camera {
  public:
+  /// `name` is that of one of the model's cameras, or empty.
   /// @throws std::runtime_error if OpenGL cannot be started.
-  Camera(const Puppet& puppet, int width, int height, int panels);
+  Camera(const Puppet& puppet, const std::string& name, int width, int height, int panels);
   Camera(const Camera&) = delete;
   Camera& operator=(const Camera&) = delete;
   ~Camera();

@@ -17,8 +17,11 @@ class Gif final : public Renderer {
     int height = 270;
     double seconds = 10;
     int frames_per_second = 20;
+    std::string camera;
 
     void Declare(Schema& schema) {
+      schema.Add("camera", camera,
+                 "One of the model's. By default the first that is not fixed to the robot.");
       schema.Add("width", width, "Of each panel, in pixels.").AtLeast(16).AtMost(2000);
       schema.Add("height", height, "Likewise.").AtLeast(16).AtMost(2000);
       schema.Add("seconds", seconds, "The most of the episode to show, in real time.")
@@ -45,7 +48,7 @@ class Gif final : public Renderer {
     size_t longest = 0;
     for (const Take& take : takes) longest = std::max(longest, take.poses.size());
 
-    Camera camera(puppet, options_.width, options_.height, panels);
+    Camera camera(puppet, options_.camera, options_.width, options_.height, panels);
     std::vector<std::vector<uint8_t>> frames;
     for (size_t step = 0;
          frames.empty() || (step + 1 < longest && static_cast<double>(frames.size()) * hundredths <
