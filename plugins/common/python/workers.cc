@@ -12,6 +12,7 @@
 #include <system_error>
 #include <thread>
 #include <utility>
+#include <cmath>
 
 #include "core/files.h"
 #include "core/loader.h"
@@ -112,7 +113,7 @@ std::span<const double> Worker::Ask(Request request, std::span<const double> num
 
   std::array<double, 2> header{};
   Receive(header.data(), sizeof header);
-  if (!(header[1] >= 0 && header[1] <= kLargestMessage)) Fail(/*hung=*/false);
+  if (std::isnan(header[1]) || header[1] < 0 || header[1] > kLargestMessage) Fail(/*hung=*/false);
   const auto size = static_cast<size_t>(header[1]);
   message_.resize((size + sizeof(double) - 1) / sizeof(double));
   Receive(message_.data(), size);

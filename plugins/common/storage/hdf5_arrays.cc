@@ -42,6 +42,7 @@ void Gather(const HighFive::Group& group, const std::string& prefix, int depth,
     // An open array holds a cache, so it is opened again when it is needed.
     series.push_back(
         Series::Lazy(prefix + name, static_cast<int64_t>(shape[0]), static_cast<int>(width),
+                     // NOLINTNEXTLINE(bugprone-exception-escape): moving it copies the group.
                      [group, name](MatrixSpan all) {
                        const HighFive::DataSet opened = group.getDataSet(name);
                        const auto properties = opened.getCreatePropertyList();

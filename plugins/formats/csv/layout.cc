@@ -33,8 +33,8 @@ bool IsUnit(const std::string& cell) {
 }
 
 bool IsComment(std::string_view line, char separator) {
-  return line.starts_with('#') && !(line.find(separator) != std::string_view::npos &&
-                                    IsMissing(std::string(line.substr(0, line.find(separator)))));
+  const size_t end = line.find(separator);
+  return line.starts_with('#') && (end == std::string_view::npos || !IsMissing(std::string(line.substr(0, end))));
 }
 
 struct Row {

@@ -33,7 +33,8 @@ std::vector<Sheet> SplitAtIndices(const std::map<std::string, NumpyArray>& array
   std::vector<Sheet> sheets;
   int64_t first = 0;
   for (int64_t e = 0; e < std::ssize(ends); ++e) {
-    if (!(ends[e] > static_cast<double>(first) && ends[e] <= ends.back()))
+    const bool rises = ends[e] > static_cast<double>(first) && ends[e] <= ends.back();
+    if (!rises)
       throw source.Error(std::format("has indices that do not rise, at row {}.", e));
     const int64_t steps = static_cast<int64_t>(ends[e]) - first;
     sheets.push_back(

@@ -39,7 +39,8 @@ std::map<std::string, NumpyArray> ReadNpz(const std::filesystem::path& path) {
         const bool filled = zip_fread(file.get(), into, count) == static_cast<zip_int64_t>(count);
         // The checksum is tested only by a read that meets the end.
         char more = 0;
-        if (!filled || ((left -= count) == 0 && zip_fread(file.get(), &more, 1) != 0))
+        left -= count;
+        if (!filled || (left == 0 && zip_fread(file.get(), &more, 1) != 0))
           throw std::runtime_error(zip_file_strerror(file.get()));
       };
     };
