@@ -61,7 +61,8 @@ Figures FiguresOf(const Json& result) {
 }
 
 double ValueOf(const Figures& figures, const std::string& metric, const std::string& statistic) {
-  for (const std::string& name : {metric, metric + ".value", std::format("{}.{}", metric, statistic)}) {
+  for (const std::string& name :
+       {metric, metric + ".value", std::format("{}.{}", metric, statistic)}) {
     if (const double value = FigureNamed(figures, name); !std::isnan(value)) return value;
   }
   return std::nan("");

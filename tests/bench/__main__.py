@@ -4,7 +4,18 @@ import argparse
 import sys
 from pathlib import Path
 
-from tests.bench import data, defaults, gail, python, robots, speed, stability, sweeps, tables
+from tests.bench import (
+    data,
+    defaults,
+    gail,
+    python,
+    robots,
+    speed,
+    stability,
+    sturdiness,
+    sweeps,
+    tables,
+)
 from tests.bench.harness import Report
 
 SUITES = {
@@ -17,6 +28,7 @@ SUITES = {
     "python": python,
     "data": data,
     "sweeps": sweeps,
+    "sturdiness": sturdiness,
 }
 
 

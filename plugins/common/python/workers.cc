@@ -6,13 +6,13 @@
 #include <sys/wait.h>
 #include <unistd.h>
 #include <array>
+#include <cmath>
 #include <csignal>
 #include <cstdlib>
 #include <format>
 #include <system_error>
 #include <thread>
 #include <utility>
-#include <cmath>
 
 #include "core/files.h"
 #include "core/loader.h"

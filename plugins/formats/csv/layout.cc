@@ -34,7 +34,8 @@ bool IsUnit(const std::string& cell) {
 
 bool IsComment(std::string_view line, char separator) {
   const size_t end = line.find(separator);
-  return line.starts_with('#') && (end == std::string_view::npos || !IsMissing(std::string(line.substr(0, end))));
+  return line.starts_with('#') &&
+         (end == std::string_view::npos || !IsMissing(std::string(line.substr(0, end))));
 }
 
 struct Row {

@@ -34,8 +34,7 @@ std::vector<Sheet> SplitAtIndices(const std::map<std::string, NumpyArray>& array
   int64_t first = 0;
   for (int64_t e = 0; e < std::ssize(ends); ++e) {
     const bool rises = ends[e] > static_cast<double>(first) && ends[e] <= ends.back();
-    if (!rises)
-      throw source.Error(std::format("has indices that do not rise, at row {}.", e));
+    if (!rises) throw source.Error(std::format("has indices that do not rise, at row {}.", e));
     const int64_t steps = static_cast<int64_t>(ends[e]) - first;
     sheets.push_back(
         {.series = {observations.Slice(first + e, steps + 1), actions.Slice(first, steps)},
