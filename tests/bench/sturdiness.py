@@ -108,7 +108,8 @@ def readers(
         lambda draw: in_header(array, 8, "<H", draw),
         ["data", "inspect", file, "--actions=2"],
     )
-    table = b'# a log\nepisode,obs_0,"obs_1",action,terminated\n0,1.5,2,1,0\n0,2,3,0,1\n1,4,5,1,0\n1,6,7,0,1\n'
+    table = b'# a log\nepisode,obs_0,"obs_1",action,terminated\n'
+    table += b"0,1.5,2,1,0\n0,2,3,0,1\n1,4,5,1,0\n1,6,7,0,1\n"
     file = folder / "d.csv"
     yield "Tables", file, lambda draw: mutated(table, draw), ["data", "inspect", file]
     # A valid option may ask for a year's work, so these are only checked: no cell is in this shard.
