@@ -15,7 +15,8 @@ class Ensemble {
 
   virtual ~Ensemble() = default;
 
-  /// Becomes (1 − share) · itself + share · member, for a share in (0, 1].
+  /// Becomes (1 − share) · itself + share · member, for a share in (0, 1]. It may drop a member
+  /// whose weight no longer matters.
   virtual void Blend(std::unique_ptr<Policy> member, double share) = 0;
 };
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/component.h"
@@ -23,6 +24,8 @@ class Exporter : public Component {
 
   /// Returns the bytes of one file.
   virtual std::string Export(const Deployment& deployment) const = 0;
+  /// Whether a file that starts with these bytes is one of its own, which it may replace.
+  virtual bool Recognizes(std::string_view /*head*/) const { return false; }
 };
 
 }  // namespace myna

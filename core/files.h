@@ -11,10 +11,6 @@ namespace myna {
 /// Returns a file's bytes. @throws InputError if it cannot be read, or is larger than `limit`.
 std::string ReadFile(const std::filesystem::path& file, size_t limit);
 
-/// Returns what a file is, as in "FILE is ...", if its first bytes show it to be something that
-/// users bring by mistake; and otherwise "".
-std::string KnownImpostor(std::string_view head);
-
 /// Replaces a file with the given pieces. Whenever the process or the machine stops, the path holds
 /// all of the old bytes or all of the new. One writer at a time.
 /// @throws std::system_error, and leaves the old file, if the disk is full or read-only.

@@ -15,4 +15,9 @@ const Manifest& LoadPlugin(const std::filesystem::path& file, Kind kind, bool pr
 /// Returns the folder of the plugins that came with this Myna.
 std::filesystem::path InstalledPlugins();
 
+/// Returns the folder that holds this Myna's bin, lib, include and share.
+inline std::filesystem::path InstallPrefix() {
+  return InstalledPlugins().parent_path().parent_path().parent_path();
+}
+
 }  // namespace myna

@@ -5,6 +5,7 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <future>
 #include <optional>
 
 namespace myna {
@@ -32,7 +33,15 @@ int Threads() { return ThePool().threads; }
 
 void ParallelFor(int count, const std::function<void(int)>& body) {
   if (count > 1 && Threads() > 1) {
+#ifdef __SANITIZE_THREAD__  // It cannot see the locks inside oneTBB.
+    auto odd = std::async(std::launch::async, [&] {
+      for (int i = 1; i < count; i += 2) body(i);
+    });
+    for (int i = 0; i < count; i += 2) body(i);
+    odd.get();
+#else
     tbb::parallel_for(0, count, body, tbb::static_partitioner());
+#endif
   } else {
     for (int i = 0; i < count; ++i) body(i);
   }

@@ -50,6 +50,15 @@ void Policy::Draw(VectorView outputs, Random random, VectorSpan action) const {
   }
 }
 
+void Policy::Sample(MatrixView observations, const std::function<Random(int)>& random,
+                    MatrixSpan actions) const {
+  Table<> outputs(observations.rows(), spaces_.action.outputs());
+  Evaluate(observations, outputs.span());
+  for (int row = 0; row < outputs.rows(); ++row)
+    Draw(outputs.view()[row], random(row), actions[row]);
+  spaces_.action.Clip(actions);
+}
+
 Graph Policy::ToGraph() const {
   Graph graph;
   const int output = Describe(graph);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <span>
 
@@ -34,6 +35,9 @@ class Policy : public Component {
   /// Draws an action from the distribution that one row of outputs stands for, and does not clip
   /// it.
   void Draw(VectorView outputs, Random random, VectorSpan action) const;
+  /// Writes drawn actions, within their limits. `random` gives each row's stream.
+  void Sample(MatrixView observations, const std::function<Random(int)>& random,
+              MatrixSpan actions) const;
 
   /// Appends what Evaluate computes to `graph`, and returns the number of the resulting value.
   virtual int Describe(Graph& graph) const = 0;

@@ -57,4 +57,9 @@ class Random {
   uint64_t counter_ = 0;
 };
 
+/// An episode's substreams from 0 up are the system's, one for each step. These are the others.
+inline constexpr int kActionStream = -1;
+inline constexpr int kLengthStream = -2;
+inline constexpr int kPushStream = -3;
+
 }  // namespace myna

@@ -11,8 +11,6 @@ namespace {
 
 // Enough rows to fill the network kernel's tiles, and few enough to stay in the cache.
 constexpr int kWidestBatch = 32;
-// The system's disturbances take an episode's substreams from 0 up.
-constexpr int kDriverStream = -1;
 
 int BlockSize(const System& system) {
   constexpr double kBytesPerThread = 64e6;
@@ -45,11 +43,8 @@ void Drive(const Driver& driver, const Batch& batch, MatrixView labels,
   if (weight == 1) {
     actions = labels;
   } else if (driver.sample) {
-    Table<> outputs(batch.size(), driver.policy->spaces().action.outputs());
-    driver.policy->Evaluate(batch.observations(), outputs.span());
-    for (int slot = 0; slot < batch.size(); ++slot)
-      driver.policy->Draw(outputs.view()[slot], random(slot).For(0), actions[slot]);
-    driver.policy->spaces().action.Clip(actions);
+    driver.policy->Sample(
+        batch.observations(), [&](int slot) { return random(slot).For(0); }, actions);
   } else if (weight == 0 || driver.policy->spaces().action.discrete) {
     driver.policy->Act(batch.observations(), actions);
   } else {
@@ -101,7 +96,7 @@ void RunBatch(const System& system, const Driver& driver, const Random& stream, 
     Drive(
         driver, *batch, labels.view(),
         [&](int slot) {
-          return stream.For(first + slot).For(kDriverStream).For(batch->steps(slot));
+          return stream.For(first + slot).For(kActionStream).For(batch->steps(slot));
         },
         actions.span());
     limits.Clip(actions.span());

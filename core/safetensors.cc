@@ -1,14 +1,14 @@
 #include "core/safetensors.h"
 
-#include <zlib.h>
-
 #include <algorithm>
 #include <bit>
 #include <cstring>
 #include <format>
 #include <nlohmann/json.hpp>
 
+#include "core/checksum.h"
 #include "core/files.h"
+#include "core/impostors.h"
 #include "core/memory.h"
 #include "core/toml.h"
 
@@ -30,6 +30,12 @@ int ElementSize(const std::string& type) {
   return type == "U8" ? 1 : 0;
 }
 
+std::string ChecksumOf(const Archive::Tensors& tensors) {
+  Checksum sum;
+  for (const auto& [name, tensor] : tensors) sum.Add(tensor.bytes);
+  return sum.text();
+}
+
 class Reader {
  public:
   Reader(const std::filesystem::path& file, FileFormat format)
@@ -47,7 +53,7 @@ class Reader {
         if (name != kMetadata) tensors[name] = ReadTensor(name, entry);
       }
       if (claimed_ != data_.size()) throw Error("is damaged: it has bytes that no tensor claims");
-      std::string checksum = Checksum(tensors);
+      std::string checksum = ChecksumOf(tensors);
       if (checksum != metadata.at("crc32").get<std::string>()) {
         throw Error("is damaged: its checksum does not match");
       }
@@ -126,21 +132,13 @@ class Reader {
 
 }  // namespace
 
-std::string Checksum(const Archive::Tensors& tensors) {
-  uLong crc = 0;
-  for (const auto& [name, tensor] : tensors) {
-    crc = crc32_z(crc, reinterpret_cast<const Bytef*>(tensor.bytes.data()), tensor.bytes.size());
-  }
-  return std::format("{:08x}", crc);
-}
-
 void WriteTensorFile(const std::filesystem::path& file, FileFormat format, const Config& config,
                      const Archive& archive) {
   Json header = {{kMetadata,
                   {{"format", format.name},
                    {"version", std::to_string(format.version)},
                    {"config", ToToml(config)},
-                   {"crc32", Checksum(archive.tensors())}}}};
+                   {"crc32", ChecksumOf(archive.tensors())}}}};
   std::vector<std::string_view> pieces(2);
   size_t offset = 0;
   for (const int size : {8, 4, 1}) {  // Widest first keeps every tensor aligned.

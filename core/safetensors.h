@@ -23,8 +23,6 @@ struct TensorFile {
   std::string checksum;
 };
 
-std::string Checksum(const Archive::Tensors& tensors);
-
 /// Replaces the file atomically. Equal contents give equal bytes.
 void WriteTensorFile(const std::filesystem::path& file, FileFormat format, const Config& config,
                      const Archive& archive);

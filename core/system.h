@@ -56,7 +56,6 @@ class System : public Component {
 
   const Spaces& spaces() const { return spec_.spaces; }
   int horizon() const { return spec_.horizon; }
-  const std::vector<Field>& fields() const { return spec_.fields; }
   /// The total size of the fields.
   int state_size() const { return state_size_; }
 

@@ -7,6 +7,5 @@ cc_library(
     visibility = ["//apps:__subpackages__"],
     deps = [
         "//core",
-        "//third_party:zlib",
     ],
 )

@@ -3,12 +3,12 @@
 #include <unistd.h>
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
-#include <boost/scope/defer.hpp>
 #include <format>
 #include <fstream>
 #include <system_error>
 
 #include "core/files.h"
+#include "core/impostors.h"
 #include "core/number_text.h"
 
 namespace myna {
@@ -118,35 +118,5 @@ std::vector<DataSource> FormatFinder::Expand(const std::vector<fs::path>& paths,
 }
 
 Document FormatFinder::Read(const DataSource& source) { return Find(source)->Read(source); }
-
-std::unique_ptr<Format> FormatToWrite(const fs::path& path, const std::optional<std::string>& name,
-                                      const Registry& registry) {
-  const std::string extension = ExtensionOf(path);
-  const std::string usual = extension.empty()     ? "minari"
-                            : extension == ".tsv" ? "csv"
-                                                  : extension.substr(1);
-  const std::string remedy =
-      "End the path in .csv, .tsv or .npz, or give it no extension for a Minari folder.";
-  if (!name && std::ranges::count(registry.Names(Format::kKind), usual) == 0)
-    throw InputError(
-        std::format("The name {} does not say which format to write. {}", path.string(), remedy));
-  auto format = registry.Make<Format>(Config::Named(name.value_or(usual)), {});
-  Context{.label = path.string()}.Require<WritableFormat>(*format, remedy);
-  return format;
-}
-
-std::vector<std::string> WriteDataset(const Dataset& data, const Format& format,
-                                      const fs::path& path) {
-  const fs::path target = fs::weakly_canonical(absolute(path) / "").parent_path();
-  const fs::path drafts = target.parent_path() / std::format(".myna-{}.part", getpid());
-  create_directories(drafts);
-  const boost::scope::defer_guard cleanup([&] {
-    std::error_code unused;
-    remove_all(drafts, unused);
-  });
-  auto notes = dynamic_cast<const WritableFormat&>(format).Write(data, drafts / target.filename());
-  rename(drafts / target.filename(), target);
-  return notes;
-}
 
 }  // namespace myna

@@ -1,6 +1,5 @@
 #include "apps/data/load.h"
 
-#include <zlib.h>
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
@@ -12,6 +11,7 @@
 #include "apps/data/endings.h"
 #include "apps/data/formats.h"
 #include "apps/data/sheet_reader.h"
+#include "core/checksum.h"
 #include "core/memory.h"
 
 namespace myna {
@@ -155,10 +155,12 @@ Space ActionSpace(Dataset& data, const DataOptions& options) {
   const int size = static_cast<int>(data.action_names.size());
   double top = 0;
   bool indices = size == 1;
+  std::set<double> seen;
   for (const Trajectory& episode : data.episodes) {
     for (const double action : indices ? episode.actions.values() : std::span<const double>()) {
       indices = indices && action >= 0 && action == std::floor(action);
       top = std::max(top, action);
+      if (indices && action < kMostGuessed) seen.insert(action);
     }
   }
 
@@ -170,7 +172,8 @@ Space ActionSpace(Dataset& data, const DataOptions& options) {
     if (!data.action_space->discrete && data.action_space->size() == size)
       return *data.action_space;
     choices = data.action_space->discrete ? data.action_space->outputs() : 0;
-  } else if (indices && top > 0 && top < kMostGuessed && !limited) {
+  } else if (indices && top > 0 && top < kMostGuessed && !limited &&
+             top <= 2.0 * static_cast<double>(seen.size())) {  // Not 0, 5 and 10, say.
     choices = static_cast<int>(top) + 1;
     data.notes.push_back(
         std::format("Every action is a whole number, so they were taken as {} choices, from 0. Set "
@@ -231,18 +234,17 @@ Dataset LoadDataset(const DataOptions& options, const Registry& registry, const 
   return data;
 }
 
-std::string Checksum(const Dataset& data) {
-  uLong sum = 0;
+std::string ChecksumOf(const Dataset& data) {
+  Checksum sum;
   const auto add = [&]<class T>(std::span<const T> values) {
-    if (!values.empty())
-      sum = crc32_z(sum, reinterpret_cast<const Bytef*>(values.data()), values.size_bytes());
+    sum.Add({reinterpret_cast<const char*>(values.data()), values.size_bytes()});
   };
   for (const Trajectory& episode : data.episodes) {
     add(std::span<const int>(std::array{episode.steps(), static_cast<int>(episode.ending)}));
     add(episode.observations.values());
     add(episode.actions.values());
   }
-  return std::format("{:08x}", sum);
+  return sum.text();
 }
 
 }  // namespace myna

@@ -15,6 +15,6 @@ namespace myna {
 Dataset LoadDataset(const DataOptions& options, const Registry& registry, const System* system);
 
 /// Returns the CRC-32 of all that a learner can see of them, as 8 hex digits.
-std::string Checksum(const Dataset& data);
+std::string ChecksumOf(const Dataset& data);
 
 }  // namespace myna

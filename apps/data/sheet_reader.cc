@@ -30,6 +30,10 @@ SheetReader::SheetReader(const Sheet& sheet, const Roles& roles, const DataSourc
   const Pick& leader = !roles.actions.empty()
                            ? roles.actions[0]
                            : roles.reward.value_or(roles.terminated.value_or(used[0]));
+  for (const Pick& pick : used) {  // One that is unreadable may know no length, and says why.
+    const Series& series = sheet.series[pick.series];
+    if (series.rows == 0) series.read(0, Table<>(0, series.width).span());
+  }
   rows_ = length(leader);
   // One row more is a last observation only where it cannot be a lost row.
   extra_observation_ = !sheet.episode.empty() && length(used[0]) == rows_ + 1;

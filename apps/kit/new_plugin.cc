@@ -5,8 +5,8 @@
 #include <format>
 #include <regex>
 
-#include "apps/runner/install.h"
 #include "core/files.h"
+#include "core/loader.h"
 
 namespace myna {
 

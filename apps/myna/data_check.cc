@@ -44,7 +44,9 @@ int CheckCommand(CommandLine& line) {
     for (const Finding& finding : check.findings)
       std::cout << std::format("  {}: {}\n", finding.misleading ? "fault" : "noted", finding.text);
     std::cout << (check.misleading() ? "As they are, the data would mislead a learner.\n"
-                                     : "Nothing was found that would mislead a learner.\n");
+                  : std::isnan(check.max_step_error)
+                      ? "No step was replayed, so only the data's form was checked.\n"
+                      : "Nothing was found that would mislead a learner.\n");
   }
   return check.misleading() ? 1 : 0;
 }

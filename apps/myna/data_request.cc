@@ -3,8 +3,8 @@
 #include <format>
 #include <iostream>
 
-#include "apps/data/formats.h"
 #include "apps/data/load.h"
+#include "apps/data/write.h"
 
 namespace myna {
 

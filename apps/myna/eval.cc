@@ -1,10 +1,40 @@
 #include "apps/myna/commands.h"
 #include "apps/myna/print_result.h"
 #include "apps/runner/result.h"
+#include "apps/runner/run_folder.h"
 #include "apps/runner/stopwatch.h"
 #include "apps/runner/trial.h"
+#include "core/toml.h"
 
 namespace myna {
+namespace {
+
+// A run's folder says how the run was scored, which its policy file alone does not.
+Trial LoadAsScored(const std::filesystem::path& path, const Config& changes,
+                   const Registry& registry) {
+  const Config run = exists(path / kConfigFileName) ? ReadToml(path / kConfigFileName) : Config();
+  if (run.Find("evaluation") == nullptr) return LoadTrial(path, changes, registry);
+  const auto load = [&](const Config& evaluation) {
+    Config all = Config::Entries{{"evaluation", evaluation}};
+    all.Merge(changes);
+    return LoadTrial(path, all, registry);
+  };
+  const Config& scored = *run.Find("evaluation");
+  Config plain = scored;
+  plain.Erase("metrics");
+  Trial trial = load(plain);
+  const Config* chosen = scored.Find("metrics");
+  if (chosen == nullptr ||
+      !FirstDifference(*chosen, *trial.task->evaluation().config().Find("metrics")))
+    return trial;
+  try {
+    return load(scored);
+  } catch (const InputError&) {  // They need an expert or data that this task lacks.
+    return trial;
+  }
+}
+
+}  // namespace
 
 int EvalCommand(CommandLine& line) {
   std::string policy;
@@ -19,7 +49,7 @@ int EvalCommand(CommandLine& line) {
   line.Parse();
 
   const Stopwatch clock;
-  const Trial trial = LoadTrial(policy, line.changes(), line.registry());
+  const Trial trial = LoadAsScored(policy, line.changes(), line.registry());
   const Scores scores = trial.task->evaluation().Score(*trial.policy, trial.certificate.get());
   PrintResult(Result(scores, ToJson(Cost{}, clock.seconds(), 0), {}), json);
   return 0;

@@ -3,8 +3,8 @@
 
 #include "apps/kit/new_folder.h"
 #include "apps/myna/commands.h"
-#include "apps/runner/install.h"
 #include "core/files.h"
+#include "core/loader.h"
 
 namespace myna {
 

@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <format>
 #include <fstream>
 #include <iostream>
@@ -11,12 +12,12 @@
 namespace myna {
 namespace {
 
-// Both of Myna's exporters name it in their first bytes.
-bool IsExport(const std::filesystem::path& path) {
-  std::string head(32, '\0');
+bool IsExport(const std::filesystem::path& path, const Registry& registry) {
+  std::string head(256, '\0');
   std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head));
-  return head.starts_with("/* A policy exported by Myna") ||
-         head.find("\x04Myna") != std::string::npos;
+  return std::ranges::any_of(registry.Names(Exporter::kKind), [&](const std::string& name) {
+    return registry.Make<Exporter>(Config::Named(name), {})->Recognizes(head);
+  });
 }
 
 }  // namespace
@@ -41,9 +42,11 @@ int ExportCommand(CommandLine& line) {
   const std::filesystem::path path = absolute(std::filesystem::path(*out));
   const auto exporter = line.registry().Make<Exporter>(Config::Named(*format), {});
   const SavedPolicy saved = LoadPolicy(policy, line.registry());
-  if (!force && exists(path) && !IsExport(path))
-    throw InputError(std::format(
-        "{} exists, and Myna did not export it. Choose another path, or add --force.", *out));
+  if (!force && exists(path) && !IsExport(path, line.registry()))
+    throw InputError(
+        std::format("{} exists, and Myna did not export it. Choose another path, or "
+                    "add --force.",
+                    *out));
   const Spaces& spaces = saved.policy->spaces();
   const std::string bytes = exporter->Export(
       {.policy = *saved.policy,

@@ -9,9 +9,9 @@
 
 namespace myna {
 
-/// Appends the rows in `text` to `rows`, skipping blank lines. Numbers are separated by commas, or
-/// by semicolons, tabs or spaces, and then may have decimal commas. `first_line` numbers the first
-/// line.
+/// Appends the rows in `text` to `rows`, skipping blank lines. Numbers are separated by commas or
+/// spaces; or by semicolons or tabs, and then may have decimal commas. `first_line` numbers the
+/// first line.
 /// @throws InputError, naming the line and column, for a row of another length or a cell that is
 /// not a finite number.
 void ParseRows(std::string_view text, int64_t first_line, Table<>& rows);

@@ -3,7 +3,7 @@
 #include <system_error>
 
 #include "apps/myna/commands.h"
-#include "apps/runner/install.h"
+#include "core/loader.h"
 #include "core/toml.h"
 
 namespace myna {

@@ -16,7 +16,7 @@ int ReportCommand(CommandLine& line) {
   bool without = false;
   line.Required("DIR", folder);
   line.Value("out", "FILE.html", out, "The page. By default, report.html in DIR.");
-  line.Flag("stability", with, "Analyse stability, even on a system that is judged by its reward.");
+  line.Flag("stability", with, "Analyse stability, even on a system that names its own metrics.");
   line.Flag("no-stability", without, "Leave that out, which saves most of the time.");
   line.Parse();
 

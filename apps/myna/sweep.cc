@@ -8,6 +8,7 @@
 #include "apps/runner/file_lock.h"
 #include "apps/runner/interruption.h"
 #include "apps/study/findings.h"
+#include "apps/study/install.h"
 #include "apps/study/slurm.h"
 #include "apps/study/study.h"
 #include "core/files.h"

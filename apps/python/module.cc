@@ -2,8 +2,8 @@
 #include <nanobind/stl/string.h>
 
 #include "apps/python/conversions.h"
-#include "apps/runner/install.h"
 #include "apps/runner/version.h"
+#include "core/loader.h"
 #include "core/toml.h"
 
 // NOLINTNEXTLINE(*-identifier-naming, *-reserved-identifier, *-unnecessary-value-param)

@@ -34,11 +34,8 @@ struct Predictor {
       policy->Act(observations, actions);
       return;
     }
-    Table<> outputs(observations.rows(), policy->spaces().action.outputs());
-    policy->Evaluate(observations, outputs.span());
-    for (Eigen::Index i = 0; i < outputs.rows(); ++i)
-      policy->Draw(outputs.view()[i], Random(0, "predict").For(first_draw + i), actions[i]);
-    policy->spaces().action.Clip(actions);
+    policy->Sample(
+        observations, [&](int row) { return Random(0, "predict").For(first_draw + row); }, actions);
   }
 
   nb::tuple Predict(nb::handle observation, nb::handle /*state*/, nb::handle /*episode_start*/,

@@ -111,7 +111,7 @@ Json ToPlotly(const Chart& chart) {
     const double room = std::max(all.most - all.least, std::abs(all.most)) / 2;
     std::ranges::replace(line.high, INFINITY, all.most + room);
     std::ranges::replace(line.low, -INFINITY, all.least - room);
-    AddTraces(line, kColors[(line.color >= 0 ? line.color : k) % kColors.size()], data);
+    AddTraces(line, kColors[k % kColors.size()], data);
   }
   const char* note = lines.infinite ? " (infinite values are left out)"
                      : all.infinite ? " (a band at the edge is infinite)"

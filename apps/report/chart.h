@@ -18,7 +18,6 @@ struct Line {
   std::vector<double> low{};  ///< With `high`, a band about it; or empty.
   std::vector<double> high{};
   Style style = Style::kPlain;
-  int color = -1;  ///< By default, the next.
 };
 
 struct Chart {

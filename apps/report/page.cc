@@ -4,9 +4,9 @@
 #include <format>
 #include <inja/inja.hpp>
 
-#include "apps/runner/install.h"
 #include "apps/study/table_text.h"
 #include "core/files.h"
+#include "core/loader.h"
 
 namespace myna {
 namespace {

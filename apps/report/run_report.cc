@@ -18,7 +18,7 @@ Json Of(const Json& result, const char* whose, const std::string& metric) {
 
 std::string Answer(const Json& result) {
   const std::string name = ChiefMetric(result);
-  const std::string statistic = name == "return" ? "mean" : "median";
+  const std::string statistic = ChiefStatistic(name);
   const Json own = Of(result, "metrics", name);
   if (own.is_null()) return "The run measured nothing. Name some evaluation.metrics.";
   std::string text =
@@ -99,7 +99,7 @@ Page RunReport(const std::filesystem::path& folder, std::optional<bool> stabilit
       {.title = "Repeating it",
        .paragraphs = {std::format("Myna {} ran it, and Myna {} wrote this page. Save these options "
                                   "as a file, and give that to myna run.",
-                                  result.value("version", "of an earlier version"), kVersion)},
+                                  result.value("version", "of an unknown version"), kVersion)},
        .preformatted = ReadFile(folder / kConfigFileName, size_t{64} << 20)});
   return page;
 } catch (const Json::exception& error) {

@@ -8,6 +8,7 @@
 #include "apps/data/edits.h"
 #include "apps/data/load.h"
 #include "apps/data/roles.h"
+#include "core/checksum.h"
 
 namespace myna {
 
@@ -29,14 +30,7 @@ DemonstrationFiles::DemonstrationFiles(const Config& config, const Context& cont
 
   data_ = LoadDataset(options, *context.registry, context.system);
   const std::string name = options.path.items[0].string();
-  const std::string found = Checksum(data_);
-  if (checksum.value_or(found) != found) {
-    throw InputError(
-        std::format("demonstrations.checksum is \"{}\", but the data in {} have changed, and now "
-                    "have \"{}\". Set that to use them anyway.",
-                    *checksum, name, found));
-  }
-  checksum = found;
+  PinChecksum(checksum, "demonstrations.checksum", ChecksumOf(data_), name);
   config_ = schema.Write();
 
   if (context.system != nullptr) {

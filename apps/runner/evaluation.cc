@@ -90,7 +90,7 @@ Evaluation::Evaluation(const Config& config, const Context& context) : context_(
   const System& system = *context.system;
   AddFitting({"return", "goal_error"});  // A result always says how good the expert is.
 
-  RequireMemory(2 * BlockBytes(system),
+  RequireMemory(3 * BlockBytes(system),
                 std::format("Episodes with a horizon of {}", system.horizon()));
   RequireMemory(4.0 * sizeof(double) * static_cast<double>(metrics_.size()) * options_.episodes,
                 std::format("evaluation.episodes = {}", options_.episodes));
@@ -143,9 +143,11 @@ Scores Evaluation::ScoreLoops(const Policy& policy, const Certificate* certifica
           metric->Measure({.driver = driver, .episodes = episodes(), .certificate = certificate}));
     };
     scores.learner[NameOf(*metric)] = measure({.policy = &policy, .sample = options_.sample});
-    if (context_.expert != nullptr && !metric->compares())
-      scores.expert[NameOf(*metric)] = measure({.expert = context_.expert});
+    if (context_.expert != nullptr && !metric->compares() &&
+        !expert_loops_.contains(NameOf(*metric)))
+      expert_loops_[NameOf(*metric)] = measure({.expert = context_.expert});
   }
+  scores.expert = expert_loops_;
   return scores;
 }
 
@@ -165,6 +167,14 @@ Scores Evaluation::ScoreChance() const {
   return ScoreEpisodes(RandomPolicy(*context_.spaces), few);
 }
 
+std::vector<Trajectory> Evaluation::References(const Episodes& block) const {
+  if (context_.expert == nullptr) return {};
+  const auto play = [&] { return Rollout(*context_.system, {.expert = context_.expert}, block); };
+  if (block.first > 0) return play();
+  if (std::ssize(first_references_) < block.count) first_references_ = play();
+  return {first_references_.begin(), first_references_.begin() + block.count};
+}
+
 Scores Evaluation::ScoreEpisodes(const Policy& policy, const Episodes& episodes) const {
   const System& system = *context_.system;
   const Expert* expert = context_.expert;
@@ -177,8 +187,7 @@ Scores Evaluation::ScoreEpisodes(const Policy& policy, const Episodes& episodes)
 
   for (const Episodes& block : Blocks(system, episodes)) {
     const auto rollouts = Rollout(system, driver, block);
-    const auto references =
-        expert != nullptr ? Rollout(system, {.expert = expert}, block) : std::vector<Trajectory>();
+    const auto references = References(block);
     scores.diverged += CountDiverged(rollouts);
     scores.blew_up = scores.blew_up || std::ranges::any_of(rollouts, BlewUp);
     scores.expert_diverged += CountDiverged(references);

@@ -36,7 +36,7 @@ struct EvaluationOptions {
 };
 
 /// Scores policies on test episodes. These depend only on the seed, so they are the same for every
-/// learner and never among the training episodes.
+/// learner and never among the training episodes. It is for one thread at a time.
 class Evaluation {
  public:
   /// @throws InputError for an invalid option, or a metric that does not fit the context.
@@ -56,6 +56,7 @@ class Evaluation {
 
  private:
   Scores ScoreEpisodes(const Policy& policy, const Episodes& episodes) const;
+  std::vector<Trajectory> References(const Episodes& block) const;
   std::unique_ptr<Metric> MakeMetric(const Config& config) const;
   /// Adds those of the named metrics that fit, and are not there yet.
   void AddFitting(const std::vector<std::string>& names);
@@ -65,6 +66,9 @@ class Evaluation {
   EvaluationOptions options_;
   std::vector<std::unique_ptr<Metric>> metrics_;
   size_t asked_;  // The metrics after these score only the expert.
+  // The expert's results never change, and may cost far more than the policy's.
+  mutable std::vector<Trajectory> first_references_;
+  mutable Json expert_loops_ = Json::object();
 };
 
 /// Returns the median, mean, p20 and p80; or null if there are no scores.

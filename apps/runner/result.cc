@@ -48,7 +48,7 @@ Json OfExpert(const Json& result, const std::string& metric) {
 
 double NormalizedScore(const Json& result) {
   const std::string name = ChiefMetric(result);
-  const std::string statistic = name == "return" ? "mean" : "median";
+  const std::string statistic = ChiefStatistic(name);
   const auto of = [&](const char* whose) {
     return Headline(result.value(whose, Json::object()).value(name, Json()), statistic);
   };

@@ -20,12 +20,17 @@ double Headline(const Json& summary, const std::string& statistic = "median");
 /// Returns the name of the metric that a result is chiefly judged by: `return`, or else its first.
 std::string ChiefMetric(const Json& result);
 
+/// Returns the statistic that stands for a metric: the mean of a return, the median of an error.
+inline std::string ChiefStatistic(const std::string& metric) {
+  return metric == "return" ? "mean" : "median";
+}
+
 /// Returns the expert's summary of a metric, or else the demonstrations', or null. It is 0 for an
 /// episode metric that compares with the expert, which a result leaves out.
 Json OfExpert(const Json& result, const std::string& metric);
 
-/// Returns the chief metric on a scale from 0 for a random policy to 1 for the expert, by the mean
-/// of a return and the median of an error; or NaN if either end is missing or infinite.
+/// Returns the chief metric on a scale from 0 for a random policy to 1 for the expert; or NaN if
+/// either end is missing or infinite.
 double NormalizedScore(const Json& result);
 
 }  // namespace myna

@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "core/checksum.h"
 #include "core/files.h"
 #include "core/policy_file.h"
 #include "core/safetensors.h"
@@ -94,11 +95,7 @@ fs::path RunFolder::policy() const { return path_ / kPolicyFileName; }
 fs::path RunFolder::expert() const { return path_ / kExpert; }
 fs::path RunFolder::result() const { return path_ / kResultFileName; }
 
-std::string RunFolder::checksum() const {
-  Archive text;
-  text.PutText("config", ToToml(config_));
-  return Checksum(text.tensors());
-}
+std::string RunFolder::checksum() const { return Checksum().Add(ToToml(config_)).text(); }
 
 std::optional<Json> RunFolder::ReadResult() const {
   if (!Holds(path_, kResultFileName)) return std::nullopt;

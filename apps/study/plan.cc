@@ -19,7 +19,7 @@ void ReportOptions::Declare(Schema& schema) {
   schema.Add("budget", budget,
              "The axis to fit errors against. By default, one of trajectories or demonstrations.");
   schema.Add("target", target, "The error for which to find the budget.").Above(0);
-  schema.Add("curves", curves, "More keys of the log to plot.");
+  schema.Add("curves", curves, "The keys of the log to plot.");
 }
 
 std::string Plan::Describe(const std::vector<int>& levels) const {

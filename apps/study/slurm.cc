@@ -28,14 +28,11 @@ std::string LogPattern(const std::string& folder) {
              : boost::replace_all_copy(folder, "\\", "\\\\") + "/tasks.txt";
 }
 
-std::string Ask(const std::vector<std::string>& command, const fs::path& log) {
+// Returns what a command printed, and whether it succeeded.
+std::pair<std::string, bool> Ask(const std::vector<std::string>& command, const fs::path& log) {
   int status = 0;
   waitpid(Spawn(command, log), &status, 0);
-  std::string output = boost::trim_copy(ReadFile(log, size_t{64} << 20));
-  if (!Failure(status).empty())
-    throw std::runtime_error(
-        std::format("{} failed, and nothing was submitted: {}", command[0], output));
-  return output;
+  return {boost::trim_copy(ReadFile(log, size_t{64} << 20)), Failure(status).empty()};
 }
 
 }  // namespace
@@ -51,7 +48,9 @@ Submission SubmitToSlurm(Plan plan, const std::vector<std::string>& cells, const
       logs = next;
   }
   int tasks = std::min<int>(cells.size(), most_tasks.value_or(cells.size()));
-  const std::string settings = Ask({"scontrol", "show", "config"}, logs / "scontrol.txt");
+  const auto [settings, answered] = Ask({"scontrol", "show", "config"}, logs / "scontrol.txt");
+  if (!answered)
+    throw std::runtime_error("scontrol failed, and nothing was submitted: " + settings);
   for (const char* pattern : {R"(MaxArraySize *= *(\d{1,9}))", R"(max_array_tasks=(\d{1,9}))"}) {
     if (std::smatch found; std::regex_search(settings, found, std::regex(pattern)))
       tasks = std::min(tasks, std::max(std::stoi(found[1]), 1));
@@ -64,7 +63,7 @@ Submission SubmitToSlurm(Plan plan, const std::vector<std::string>& cells, const
   SavePlan(plan, logs / kPlanFileName);
   std::string script = std::format(
       "#!/bin/sh\nexec {} sweep {} --plan {} \\\n  --shard \"$((SLURM_ARRAY_TASK_ID + 1))/{}\" "
-      "--threads \"${{SLURM_CPUS_PER_TASK:-1}}\"",
+      "--threads \"${{SLURM_CPUS_PER_TASK:-${{SLURM_CPUS_ON_NODE:-1}}}}\"",
       Quoted(program.file), Quoted(absolute(folder)), Quoted(logs / kPlanFileName), tasks);
   for (const std::string& flag : program.flags) script += " " + Quoted(flag);
   ReplaceFile(logs / "job.sh", script + "\n");
@@ -74,13 +73,15 @@ Submission SubmitToSlurm(Plan plan, const std::vector<std::string>& cells, const
                                    "--job-name=myna",
                                    "--requeue",
                                    "--open-mode=append",
-                                   "--chdir=" + logs.string(),
+
                                    "--output=" + LogPattern(logs)};
   command.insert(command.end(), options.begin(), options.end());
   command.insert(command.end(), {std::format("--array=0-{}", tasks - 1), logs / "job.sh"});
-  const std::string answer = Ask(command, logs / "sbatch.txt");
+  // Its status does not tell: with --wait that is the job's, and with --test-only there is no job.
+  const std::string answer = Ask(command, logs / "sbatch.txt").first;
   std::smatch job;
-  std::regex_search(answer, job, std::regex(R"(^\d+)", std::regex::multiline));
+  if (!std::regex_search(answer, job, std::regex(R"(^\d+(?=;|$))", std::regex::multiline)))
+    throw std::runtime_error("sbatch gave no job, so nothing was submitted: " + answer);
   return {.job = job.str(), .tasks = tasks, .logs = logs};
 }
 

@@ -20,11 +20,6 @@ struct Study {
 /// @throws InputError, naming the cell, if any cell is not a valid experiment.
 Study ReadStudy(const std::filesystem::path& file, const Config& changes, const Registry& registry);
 
-/// Makes `folder` hold the study: its plan, and a run folder with a config.toml for each cell. A
-/// cell that is there already keeps its folder, whatever it was called.
-/// @throws InputError if the folder holds something else.
-void Install(Study& study, const std::filesystem::path& folder);
-
 /// Returns the default title, and name of the folder.
 std::string StudyName(const std::filesystem::path& file);
 

@@ -1,6 +1,13 @@
 load("@rules_cc//cc:defs.bzl", "cc_binary")
 
 cc_binary(
+    name = "avx2_only.so",
+    srcs = ["avx2_only.cc"],
+    linkshared = True,
+    deps = ["//third_party:highway"],
+)
+
+cc_binary(
     name = "products",
     srcs = ["products.cc"],
     copts = ["-std=gnu++20"],  # libxsmm turns on extensions of the standard library.

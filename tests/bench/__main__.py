@@ -5,9 +5,11 @@ import sys
 from pathlib import Path
 
 from tests.bench import (
+    breadth,
     data,
     defaults,
     gail,
+    peers,
     python,
     robots,
     speed,
@@ -20,6 +22,8 @@ from tests.bench.harness import Report
 
 SUITES = {
     "speed": speed,
+    "peers": peers,
+    "breadth": breadth,
     "defaults": defaults,
     "tables": tables,
     "stability": stability,

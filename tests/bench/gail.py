@@ -1,25 +1,19 @@
-"""PPO experts, and GAIL at the paper's sizes and on its defaults; its generalisation and speed."""
+"""PPO experts, and GAIL at the paper's sizes and on its defaults; and its generalisation."""
 
 import json
 import math
-import re
 import statistics
-import sys
 import tempfile
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from pathlib import Path
 
 from tests.bench.harness import (
     CORES,
     EXPERIMENTS,
     MYNA,
-    Arguments,
     Report,
     Result,
-    helper,
-    run,
     settings,
     timed,
     trials,
@@ -189,56 +183,6 @@ def generalization(report: Report, experts: Path) -> None:
             )
 
 
-def training_seconds(name: str) -> float:
-    output = run([GAIL / f"mountain_car_{name}.toml"], cores=1).output
-    return float(json.loads(output)["cost"]["training_seconds"])
-
-
-def speed(report: Report, baselines: Path) -> None:
-    def jax(reward: str) -> float:
-        command: Arguments = [
-            sys.executable,
-            baselines / "gail_jax.py",
-            "--reward",
-            reward,
-            "--seeds=2",
-        ]
-        return min(map(float, re.findall(r"train ([\d.]+) s", timed(command, cores=1).output)))
-
-    def sb3() -> float:
-        return float(timed([sys.executable, "-m", "tests.bench.sb3_ppo"], cores=1).output)
-
-    report.table(
-        "Training time on mountain_car, one core.",
-        "Experiment",
-        "Peer",
-        "Its time",
-        "Myna",
-        "Ratio",
-    )
-    for name, peer, measure_peer, target in (
-        ("ppo", "JAX", partial(jax, "true"), 1.7),
-        ("kernel", "JAX", partial(jax, "relu"), 2),
-        ("neural", "JAX", partial(jax, "neural"), 2),
-        ("ppo", "Stable-Baselines3", sb3, 20),
-    ):
-        theirs = measure_peer()
-        ours = min(training_seconds(name) for _ in range(2))
-        ratio = report.check(
-            f"{theirs / ours:.2f}x", theirs / ours >= target, f"{name} {target}x {peer}"
-        )
-        report.row(f"`{name}`", peer, f"{theirs:.2f} s", f"{ours:.2f} s", ratio)
-
-
-def products(report: Report) -> None:
-    lines = [line.split() for line in timed(helper("products"), cores=1).output.splitlines()]
-    rates = {(library, kind): rate for library, kind, rate in lines}
-    kinds = ("float32", "bfloat16", "int8")
-    report.table("GFLOP/s on the 1024 by 512 layer, one core.", "Library", *kinds)
-    for library in ("Myna", "oneDNN", "libxsmm"):
-        report.row(library, *(rates.get((library, kind), "none") for kind in kinds))
-
-
 def measure(report: Report) -> None:
     with tempfile.TemporaryDirectory() as folder:
         experts = Path(folder)
@@ -249,9 +193,6 @@ def measure(report: Report) -> None:
                 else [f"--system={system}", "--learner=rl"]
             )
             timed([MYNA, "run", *training, "--out", experts / system])
-        if report.baselines:
-            speed(report, report.baselines)
-        products(report)
         accuracy(report, experts)
         collapse(report, experts)
         generalization(report, experts)

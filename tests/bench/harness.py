@@ -9,6 +9,7 @@ import time
 from collections.abc import Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -58,24 +59,35 @@ def settings(values: Mapping[str, object]) -> list[str]:
     return [f"--set={key}={json.dumps(value)}" for key, value in values.items()]
 
 
-def run(arguments: Arguments, cores: int | None = None) -> Timed:
+def python_of(environment: str) -> list[str | Path]:
+    """The command for the Python of one of third_party/environments."""
+    tools = Path(timed([ROOT / "dev", "environment", environment]).output.strip(), "bin")
+    return ["env", f"PATH={tools}:/usr/bin:/bin", "python", "-P"]
+
+
+def run(arguments: Arguments, cores: int | None = None, prefix: Arguments = ()) -> Timed:
     """Runs `myna run --json` in a folder that is then thrown away."""
     with tempfile.TemporaryDirectory() as folder:
-        return timed([MYNA, "run", *arguments, "--json", "--out", folder], cores)
+        return timed([*prefix, MYNA, "run", *arguments, "--json", "--out", folder], cores)
+
+
+def training_seconds(arguments: Arguments, cores: int = 1) -> float:
+    return float(json.loads(run(arguments, cores).output)["cost"]["training_seconds"])
+
+
+def trial(arguments: Arguments, seed: int) -> Result:
+    """Returns the result of a run on one thread, with its `log`."""
+    with tempfile.TemporaryDirectory() as folder:
+        timed([MYNA, "run", *arguments, f"--seed={seed}", "--threads=1", "--out", folder])
+        log = Path(folder, "log.jsonl").read_text().splitlines()
+        result: Result = json.loads(Path(folder, "result.json").read_text())
+    return {**result, "log": [json.loads(line) for line in log]}
 
 
 def trials(arguments: Arguments, seeds: Iterable[int]) -> list[Result]:
-    """Returns the result for each seed, with its `log`, running one on each core."""
-
-    def trial(seed: int) -> Result:
-        with tempfile.TemporaryDirectory() as folder:
-            timed([MYNA, "run", *arguments, f"--seed={seed}", "--threads=1", "--out", folder])
-            log = Path(folder, "log.jsonl").read_text().splitlines()
-            result: Result = json.loads(Path(folder, "result.json").read_text())
-        return {**result, "log": [json.loads(line) for line in log]}
-
+    """Runs a trial for each seed, one on each core."""
     with ThreadPoolExecutor(len(CORES)) as pool:
-        return list(pool.map(trial, seeds))
+        return list(pool.map(partial(trial, arguments), seeds))
 
 
 def median(results: Sequence[Result], metric: str, whose: str = "metrics") -> float:
@@ -104,3 +116,8 @@ class Report:
             return text
         self.missed.append(f"{target}: measured {text}")
         return f"**{text}**"
+
+    def faster(self, ours: float, theirs: float, target: float = 0, name: str = "") -> str:
+        """Returns our time with its ratio to a peer's, marked if that is below `target`."""
+        text = f"{ours:.3g} s ({theirs / ours:.3g}x)"
+        return self.check(text, theirs / ours >= target, f"{target}x for {name}")

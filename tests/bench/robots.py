@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 
 from tests.bench.exported import seconds_in_c
-from tests.bench.harness import EXPERIMENTS, MYNA, ROOT, Report, helper, run, settings, timed
+from tests.bench.harness import EXPERIMENTS, MYNA, Report, helper, python_of, run, settings, timed
 
 ROUNDS = 30
 TICK = 10  # The Laikago's steps of physics in each of its own.
@@ -21,10 +21,9 @@ def microseconds(system: str, driver: str | Path, episodes: int) -> list[float]:
 def beside_imitation(report: Report, expert: Path) -> None:
     data = expert / "shown.npz"
     timed([MYNA, "record", expert, "--episodes=50", "--out", data])
-    python = Path(timed([ROOT / "dev", "environment", "imitation"]).output.strip(), "bin/python")
-    script = Path(__file__).with_name("imitation_gail.py")
+    script = [*python_of("imitation"), "-m", "tests.bench.imitation_gail"]
     theirs = min(
-        float(timed([python, "-P", script, data, str(ROUNDS), *setting], 2).output.split()[-1])
+        float(timed([*script, data, str(ROUNDS), *setting], 2).output.split()[-1])
         for setting in (("64", "one"), ("8", "many"))
     )
     options = {

@@ -1,5 +1,6 @@
-"""Whole runs at the stability paper's settings, beside JAX; peak memory; start-up."""
+"""The stability paper's runs beside JAX: on one core, two, and AVX2; and time to its best error."""
 
+import json
 import re
 import statistics
 import sys
@@ -7,81 +8,106 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from tests.bench.harness import EXPERIMENTS, MYNA, ROOT, Report, run, timed
+from tests.bench.defaults import PAPERS_BEST
+from tests.bench.harness import EXPERIMENTS, MYNA, ROOT, Arguments, Report, median, run, timed
 
 REPEATS = {"bc": 5, "cmile": 5, "cmile_agg": 2, "dagger": 2}
+JAX_ON_AVX2 = ["env", "XLA_FLAGS=--xla_cpu_max_isa=AVX2", "ONEDNN_MAX_CPU_ISA=AVX2"]
+MYNA_ON_AVX2 = ["env", f"LD_PRELOAD={ROOT}/bazel-bin/tests/bench/avx2_only.so"]
+
+Peer = Callable[[Path, Arguments, int], tuple[float, float]]
 
 
-def jax_seconds(baselines: Path, learner: str) -> float:
-    """JAX's own timing, which leaves out import and compilation. A short run gets a warm-up."""
+def tunable(learner: str, baselines: Path, prefix: Arguments, cores: int) -> tuple[float, float]:
+    """JAX's own times for a run and for compiling it. A short run gets a warm-up."""
     trials = "2" if REPEATS[learner] > 2 else "1"
-    script = baselines / "tunable_jax.py"
     arguments = ["--algorithms", learner, "--p", "3", "--trials", trials]
-    output = timed([sys.executable, script, *arguments], cores=1).output
-    return min(map(float, re.findall(r"run_s=([\d.]+)", output)))
+    command = [*prefix, sys.executable, baselines / "tunable_jax.py", *arguments]
+    output = timed(command, cores).output
+    return (
+        min(map(float, re.findall(r"run_s=([\d.]+)", output))),
+        float(re.findall(r"compile ([\d.]+) s", output)[0]),
+    )
 
 
-def lq_jax_seconds(baselines: Path) -> float:
+def lq(baselines: Path, prefix: Arguments, cores: int) -> tuple[float, float]:
     """The script's times include compilation, so it gets one budget twice and the second counts."""
-    arguments = [
-        "--algorithms",
-        "cmile_lyapunov",
-        "--nu",
-        "1e-4",
-        "--budgets",
-        "50",
-        "50",
-        "--trials",
-        "3",
-    ]
-    output = timed([sys.executable, baselines / "lq_jax.py", *arguments], cores=1).output
-    return float(re.findall(r"([\d.]+) s per trial", output)[-1])
+    arguments = ["--algorithms=cmile_lyapunov", "--nu=1e-4", "--trials=3", "--budgets", "50", "50"]
+    output = timed([*prefix, sys.executable, baselines / "lq_jax.py", *arguments], cores).output
+    first, second = map(float, re.findall(r"([\d.]+) s per trial", output))
+    return second, 3 * (first - second)
 
 
-def measure(report: Report) -> None:
+def equal_work(report: Report, baselines: Path) -> float:
+    """Returns JAX's time for CMILe with aggregation, the paper's best method."""
     report.table(
         "Whole runs at the paper's settings. Medians of interleaved repeats.",
-        *("Experiment", "JAX", "Myna", "Ratio", "In float32", "On two cores", "Peak memory"),
+        *("Experiment", "JAX (compiling)", "Myna", "In float32", "Two cores", "AVX2", "Memory"),
     )
-    peers: dict[str, tuple[int, Callable[[Path], float]]] = {
-        f"tunable_igs/{learner}": (repeats, partial(jax_seconds, learner=learner))
+    peers: dict[str, tuple[int, Peer]] = {
+        f"tunable_igs/{learner}": (repeats, partial(tunable, learner))
         for learner, repeats in REPEATS.items()
     }
-    peers["lq/cmile_lyapunov"] = (5, lq_jax_seconds)
+    peers["lq/cmile_lyapunov"] = (3, lq)
+    theirs: dict[str, float] = {}
     for name, (repeats, peer) in peers.items():
-        experiment = EXPERIMENTS / f"{name}.toml"
-        jax, one, exact, two = [], [], [], []
+        file = EXPERIMENTS / f"{name}.toml"
+        rows, peak = [], 0.0
         for _ in range(repeats):
-            if report.baselines:
-                jax.append(peer(report.baselines))
-            one.append(run([experiment], cores=1))
-            exact.append(run([experiment, "--set=learner.precision=float32"], cores=1))
-            two.append(run([experiment], cores=2))
-        ours, in_float32, on_two = (
-            statistics.median(each.seconds for each in runs) for runs in (one, exact, two)
+            ours = [
+                run([file], 1),
+                run([file, "--set=learner.precision=float32"], 1),
+                run([file], 2),
+                run([file], 1, MYNA_ON_AVX2),
+            ]
+            peak = max(peak, *(each.peak_megabytes for each in ours))
+            jax = [peer(baselines, [], 1), peer(baselines, [], 2), peer(baselines, JAX_ON_AVX2, 1)]
+            rows.append([*(each.seconds for each in ours), *(each[0] for each in jax), jax[0][1]])
+        one, exact, two, avx2, jax_one, jax_two, jax_avx2, compiling = map(
+            statistics.median, zip(*rows, strict=True)
         )
-        cells = ["", f"{ours:.2f} s", "", f"{in_float32:.2f} s", f"{on_two:.2f} s"]
-        if jax:
-            theirs = statistics.median(jax)
-            cells[0] = f"{theirs:.2f} s"
-            cells[2] = report.check(
-                f"{theirs / ours:.2f}x", theirs / ours >= 1.8, f"{name} at least 1.8x JAX"
-            )
-            cells[3] += f" ({theirs / in_float32:.2f}x)"
-        # An upper bound: the kernel's figure starts from this launcher's own size.
-        peak = max(each.peak_megabytes for each in one + two)
+        theirs[name] = jax_one
         report.row(
-            f"`{name}`", *cells, report.check(f"{peak:.0f} MB", peak < 100, f"{name} under 100 MB")
+            f"`{name}`",
+            f"{jax_one:.2f} s ({compiling:.1f} s)",
+            report.faster(one, jax_one, 2.5, name),
+            report.faster(exact, jax_one),
+            report.faster(two, min(jax_one, jax_two), 4, f"{name} on two cores"),
+            report.faster(avx2, jax_avx2),
+            report.check(f"{peak:.0f} MB", peak < 100, f"{name} under 100 MB"),
+        )
+    return theirs["tunable_igs/cmile_agg"]
+
+
+def equal_error(report: Report, jax: float) -> None:
+    report.table("fast.toml on one core. Medians of 10.", "p", "Paper's best", "Error", "Time")
+    for p, best in PAPERS_BEST.items():
+        arguments: Arguments = [EXPERIMENTS / "tunable_igs/fast.toml", f"--set=system.p={p}"]
+        runs = [run([*arguments, f"--seed={seed}"], 1) for seed in range(10)]
+        error = median([json.loads(each.output) for each in runs], "final_deviation")
+        report.row(
+            p,
+            f"{best:.3f}",
+            report.check(f"{error:.3f}", error <= best, f"the paper's best at p = {p}"),
+            report.faster(statistics.median(each.seconds for each in runs), jax, 50, f"p = {p}"),
         )
 
+
+def start_up(report: Report) -> None:
     report.table("Start-up. Medians of 20.", "Command", "Time")
     for name, program, limit in (
         ("myna", [MYNA], 100),
         ("./dev myna", [ROOT / "dev", "myna"], 1000),
     ):
-        command: list[str | Path] = [*program, "list"]
+        command: Arguments = [*program, "list"]
         taken = 1000 * statistics.median(timed(command).seconds for _ in range(20))
         report.row(
             f"`{name} list`",
             report.check(f"{taken:.0f} ms", taken < limit, f"{name} list under {limit} ms"),
         )
+
+
+def measure(report: Report) -> None:
+    if report.baselines:
+        equal_error(report, equal_work(report, report.baselines))
+    start_up(report)

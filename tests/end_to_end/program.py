@@ -6,7 +6,7 @@ import subprocess
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-MYNA = ROOT / "bazel-bin/dist/bin/myna"
+MYNA = Path(os.environ.get("MYNA", ROOT / "bazel-bin/dist/bin/myna"))
 TASK = ["--system=tunable_igs", "--expert=cancel"]
 # Every option of bc and cmile that has state of its own.
 EVERYTHING = [

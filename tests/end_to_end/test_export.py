@@ -6,6 +6,8 @@ from pathlib import Path
 import numpy as np
 import onnxruntime
 import pytest
+from myna import from_sb3
+from stable_baselines3 import SAC
 
 from tests.end_to_end.program import ROOT, as_json, myna, sets, small
 
@@ -17,6 +19,7 @@ RUNS = {
     "linear": [*PENDULUM, "--policy=linear"],
     "random_features": [*PENDULUM, "--policy=random_features"],
     "mixture": small(),
+    "agent": None,  # No learner trains one.
     "discrete": ["run", "--system=acrobot", "--learner=rl", *QUICK],
 }
 
@@ -43,7 +46,10 @@ def test_every_kind_of_policy_is_exported_here():
 
 @pytest.mark.parametrize("kind", RUNS)
 def test_both_exports_match_act(kind):
-    myna(*RUNS[kind], "--out=a")
+    if RUNS[kind]:
+        myna(*RUNS[kind], "--out=a")
+    else:
+        from_sb3(SAC("MlpPolicy", "Pendulum-v1", buffer_size=1, seed=0)).save("a")
     myna("export", "a", "--format=c", "--out=policy.h")
     myna("export", "a", "--format=onnx", "--out=policy.onnx")
     session = onnxruntime.InferenceSession("policy.onnx")
@@ -51,7 +57,7 @@ def test_both_exports_match_act(kind):
     rows = "\n".join(",".join(map(str, row)) for row in x)
     expected = np.loadtxt(io.StringIO(myna("act", "a", stdin=rows).stdout), delimiter=",", ndmin=2)
     assert len(np.unique(expected)) > 1
-    if RUNS[kind][1] == "--system=pendulum":
+    if "--system=pendulum" in (RUNS[kind] or []):
         assert abs(expected).max() == 2
 
     library, from_c = compiled("policy.h"), np.zeros(expected.shape, "f4")

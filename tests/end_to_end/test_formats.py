@@ -218,3 +218,56 @@ def test_a_recording_has_one_more_observation_than_actions_and_follows_gymnasium
         expected, _, terminated, _, _ = env.step(int(u.item()))
         np.testing.assert_allclose(after, expected, atol=1e-6)
         assert ended == terminated
+
+
+def test_soft_links_are_followed_but_never_out_of_the_file():
+    arrays = flat(play(count=4))
+    recordings.write_hdf5("other.h5", arrays)
+    with h5py.File("a.h5", "w", userblock_size=512) as file:
+        for name, array in arrays.items():
+            file[f"store/{name[::-1]}"] = array
+            file[name] = h5py.SoftLink(f"/store/{name[::-1]}")
+        file["camera"] = h5py.ExternalLink("other.h5", "/rewards")
+    np.testing.assert_array_equal(loaded("a.h5")["terminals"], arrays["terminals"])
+    with h5py.File("a.h5", "a") as file:
+        file.flush()
+        assert "open for writing" in refusal("a.h5")
+        del file["store/slanimret"]
+        file["store/slanimret"] = h5py.ExternalLink("other.h5", "/terminals")
+    assert "leaves the file" in refusal("a.h5")
+
+
+def test_a_compression_that_hdf5_lacks_is_named():
+    with h5py.File("a.h5", "w") as file:
+        for name, array in flat(play()).items():
+            file.create_dataset(name, data=array, compression="lzf")
+    assert "compressed with lzf" in refusal("a.h5")
+
+
+def test_a_parquet_page_that_fails_its_checksum_is_refused():
+    table = pa.table({"obs": [1.5, 2.5, 3.5], "action": [0.5, 0.25, 0.75]})
+    plain = {"compression": "none", "use_dictionary": False, "write_statistics": False}
+    pa.parquet.write_table(table, "a.parquet", write_page_checksum=True, **plain)
+    file = Path("a.parquet")
+    file.write_bytes(file.read_bytes().replace(np.float64(2.5).tobytes(), np.float64(7).tobytes()))
+    assert "damaged" in refusal(file)
+
+
+@pytest.mark.parametrize("names", [pa.string_view(), pa.uuid()])
+def test_arrows_newer_types_are_read(names):
+    seen = np.arange(8.0).reshape(4, 2)
+    columns = {
+        "episode": pa.array([letter * 16 for letter in (b"a", b"a", b"b", b"b")], names),
+        "obs": pa.FixedShapeTensorArray.from_numpy_ndarray(seen),
+        "action": [0.5] * 4,
+    }
+    pa.parquet.write_table(pa.table(columns), "a.parquet")
+    found = loaded("a.parquet")
+    np.testing.assert_array_equal(found["observations"], seen)
+    np.testing.assert_array_equal(found["episode_starts"], [1, 0, 1, 0])
+
+
+@pytest.mark.parametrize(("actions", "discrete"), [((0, 2), True), ((0, 4, 8, 20), False)])
+def test_whole_actions_are_choices_unless_most_choices_never_occur(actions, discrete):
+    Path("a.csv").write_text("obs,action\n" + "".join(f"1.5,{u}\n" for u in actions))
+    assert ("choices" in myna("data", "inspect", "a.csv").stderr) == discrete

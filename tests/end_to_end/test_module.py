@@ -59,6 +59,7 @@ def test_ctrl_c_saves_the_run_while_another_thread_carries_on():
             time.sleep(0.01)
         os.kill(os.getpid(), signal.SIGINT)
 
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     log = Path("a/log.jsonl")
     threading.Thread(target=interrupt, daemon=True).start()
     longer = {"learner.steps": 30000}
@@ -184,3 +185,22 @@ def test_the_example_learns_a_task_that_myna_does_not_ship():
         [sys.executable, program.ROOT / "experiments/python/example.py"], text=True
     )
     assert [int(line.split()[-1]) > 85 for line in output.splitlines()] == [True, True]
+
+
+@pytest.mark.filterwarnings("ignore:.*render_mode")
+def test_stable_baselines_can_make_our_environments():
+    assert make_vec_env("Myna-v0", 2, env_kwargs={"name": "pendulum"}).reset().shape == (2, 3)
+
+
+def test_the_users_own_mujoco_still_warns():
+    script = """
+import mujoco, myna.gym
+myna.gym.Env("hopper")
+model = mujoco.MjModel.from_xml_string(
+    "<mujoco><worldbody><body><joint/><geom size='1'/></body></worldbody></mujoco>")
+data = mujoco.MjData(model)
+data.qvel[:] = 1e20
+mujoco.mj_step(model, data)
+"""
+    done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
+    assert "unstable" in done.stdout + done.stderr

@@ -106,3 +106,16 @@ def test_eval_with_another_seed_redraws_the_episodes_but_not_the_system(policy):
     assert loss(*sets("system=tunable_igs")) == loss()
     assert loss("--seed=9") == loss("--seed=9", *sets("system.seed=3"))
     assert loss("--seed=9") != loss("--seed=9", *sets("system.seed=9"))
+
+
+def test_eval_of_a_folder_scores_as_the_run_did():
+    scoring = ["evaluation.sample=true", "evaluation.episodes=7", "evaluation.metrics=['survival']"]
+    result = as_json(
+        "run", "--system=cart_pole", "--learner=rl", *sets("learner.rounds=1", *scoring), "--out=a"
+    )
+    assert as_json("eval", "a")["metrics"] == result["metrics"]
+    assert as_json("eval", "a", "--episodes=3")["episodes"] == 3
+    assert (
+        as_json("eval", "a/policy.safetensors")["metrics"]["survival"]
+        != result["metrics"]["survival"]
+    )

@@ -143,3 +143,5 @@ def test_a_task_keeps_to_its_core_and_resumes_after_it_is_put_back_in_the_queue(
 def test_slurms_refusal_is_passed_on():
     refused = myna("sweep", study(), "--slurm", "--sbatch=--partition=none", status=1)
     assert "invalid partition" in refused.stderr.lower()
+    trial = myna("sweep", study(), "--slurm", "--sbatch=--test-only", status=1)
+    assert "nothing was submitted" in trial.stderr

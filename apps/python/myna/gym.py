@@ -18,7 +18,9 @@ def _space(space: Space) -> gymnasium.Space[Any]:
 class Env(gymnasium.Env[NDArray[np.float64], Any]):
     """The system `name`, with the options of [system]. It truncates at the system's horizon."""
 
-    def __init__(self, name: str, **options: object) -> None:
+    def __init__(self, name: str, render_mode: None = None, **options: object) -> None:
+        if render_mode is not None:  # On this error, Stable-Baselines3 tries again without.
+            raise TypeError("Myna's environments have no render_mode. Use `myna render`.")
         self._simulation = Simulation({"name": name, **options})
         self.observation_space = _space(self._simulation.observations)
         self.action_space = _space(self._simulation.actions)

@@ -17,15 +17,26 @@ constexpr int kState = mjSTATE_QPOS | mjSTATE_QVEL | mjSTATE_ACT;
 constexpr const char* kCrowded =
     "MuJoCo ran out of memory for a step. Raise <size memory> in the model.";
 
+thread_local int quiet_scopes = 0;
+
 }  // namespace
+
+Quiet::Quiet() {
+  // The handler is the whole process's, and from Python the user's own simulations share it.
+  static const mjfLogHandler previous = mju_setLogHandler([](const mjLogMessage* message) {
+    if (message->level == mjLOG_ERROR)
+      throw std::runtime_error(std::format("MuJoCo failed: {}", message->subject));
+    if (quiet_scopes == 0) previous(message);
+  });
+  ++quiet_scopes;
+}
+
+Quiet::~Quiet() { --quiet_scopes; }
 
 ModelPointer LoadModel(const std::string& text, const std::filesystem::path& file) {
   static std::mutex mutex;  // Its parser keeps global state.
   const std::scoped_lock lock(mutex);
-  mju_setLogHandler([](const mjLogMessage* message) {
-    if (message->level == mjLOG_ERROR)
-      throw std::runtime_error(std::format("MuJoCo failed: {}", message->subject));
-  });
+  const Quiet quiet;
   // Those that come with MuJoCo, such as its PID actuator.
   [[maybe_unused]] static const bool loaded = [] {
     mj_loadAllPluginLibraries(
@@ -67,6 +78,7 @@ void Physics::Reset(int keyframe) {
 
 void Physics::Run(void (*stage)(const mjModel*, mjData*)) {
   if (failed_) return;
+  const Quiet quiet;
   try {
     stage(model_, get());
   } catch (const std::runtime_error& error) {

@@ -12,8 +12,18 @@ namespace myna {
 
 using ModelPointer = std::unique_ptr<mjModel, decltype(&mj_deleteModel)>;
 
-/// Compiles MJCF from `file`, or from `text` if that is empty. From then on MuJoCo throws its
-/// errors, and neither prints, writes a log, ends the process nor resets a simulation by itself.
+/// While one lives, MuJoCo's warnings on this thread are neither printed nor logged. From the first
+/// on, its errors are thrown and never end the process.
+class Quiet {
+ public:
+  Quiet();
+  Quiet(const Quiet&) = delete;
+  Quiet& operator=(const Quiet&) = delete;
+  ~Quiet();
+};
+
+/// Compiles MJCF from `file`, or from `text` if that is empty. MuJoCo never resets a simulation of
+/// it.
 /// @throws InputError, with MuJoCo's own words, if the model is not valid.
 ModelPointer LoadModel(const std::string& text, const std::filesystem::path& file);
 

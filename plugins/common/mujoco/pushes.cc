@@ -19,7 +19,6 @@ Pushes::Pushes(Options options, int body) : options_(std::move(options)), body_(
 void Pushes::Apply(const Random& episode, std::optional<int> moment, const Physics& physics) const {
   if (!active() || Random(episode).Bits() == Random::Silent().Bits()) return;
   const int step = moment.value_or(0);
-  constexpr int kPushStream = -3;  // Drivers and samplers take −1 and −2.
   Random random = episode.For(kPushStream).For(step / options_.every);
   const int since =
       (step % options_.every) - random.Below(std::max(options_.every - options_.steps, 1));

@@ -52,7 +52,8 @@ class Environments:
 
             options = tomllib.loads(f"options = {arguments}")["options"]
         factory = lookup(name) if ":" in name else None
-        if ":" in name and not factory and name.partition(":")[2] not in gymnasium.registry:
+        known = {word for key in gymnasium.registry for word in (key, key.rpartition("-v")[0])}
+        if ":" in name and not factory and name.partition(":")[2] not in known:
             raise MisuseError(f'The module in "{name}" neither has nor registers such a name.')
         limit = int(horizon) or None
         self.make: Callable[[], Any] = lambda: (

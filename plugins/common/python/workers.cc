@@ -131,7 +131,7 @@ Workers::Workers(const PythonOptions& options, const std::vector<std::string>& a
   command_ = {options.python     ? options.python->text()
               : usual != nullptr ? usual
                                  : "python3",
-              InstalledPlugins() / "../../../share/myna/python/worker.py",
+              InstallPrefix() / "share/myna/python/worker.py",
               options.folder ? options.folder->text() : ""};
   command_.insert(command_.end(), arguments.begin(), arguments.end());
 }

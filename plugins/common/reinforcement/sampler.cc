@@ -9,13 +9,6 @@
 #include "core/parallel.h"
 
 namespace myna {
-namespace {
-
-// The system's disturbances take an episode's substreams from 0 up.
-constexpr int kActionStream = -1;
-constexpr int kLengthStream = -2;
-
-}  // namespace
 
 Sampler::Sampler(int slots, int steps_per_slot, const Context& context)
     : system_(context.RequireSystem()), stream_(context.seed, "train") {

@@ -2,6 +2,7 @@
 
 #include <arrow/array.h>
 #include <arrow/compute/cast.h>
+#include <arrow/extension_type.h>
 #include <arrow/util/thread_pool.h>
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
@@ -35,6 +36,14 @@ Array Flattened(const arrow::ChunkedArray& lists) {
   for (const Array uniform = AsLists(lists); const auto& chunk : uniform->chunks())
     parts.push_back(Checked(static_cast<const arrow::LargeListArray&>(*chunk).Flatten()));
   return std::make_shared<arrow::ChunkedArray>(parts, lists.type()->field(0)->type());
+}
+
+Array StorageOf(const arrow::ChunkedArray& extension) {
+  arrow::ArrayVector parts;
+  for (const auto& chunk : extension.chunks())
+    parts.push_back(static_cast<const arrow::ExtensionArray&>(*chunk).storage());
+  return std::make_shared<arrow::ChunkedArray>(
+      parts, static_cast<const arrow::ExtensionType&>(*extension.type()).storage_type());
 }
 
 // A column's chunks, which it casts when they are first asked for.
@@ -127,13 +136,16 @@ Series SeriesOf(std::string name, Array column, char mark) {
     return arrow::is_numeric(type.id()) || arrow::is_decimal(type.id()) ||
            type.id() == arrow::Type::BOOL || type.id() == arrow::Type::NA;
   };
+  if (column->type()->id() == arrow::Type::EXTENSION) column = StorageOf(*column);
   if (column->type()->id() == arrow::Type::DICTIONARY)
     column = Cast(column, static_cast<const arrow::DictionaryType&>(*column->type()).value_type());
   if (arrow::is_temporal(column->type()->id())) column = Cast(column, arrow::large_utf8());
   const arrow::DataType& type = *column->type();
   Series series{.name = std::move(name), .rows = column->length(), .read = {}};
   if (numeric(type)) ReadNumbers(column, series);
-  if (arrow::is_base_binary_like(type.id())) ReadText(column, mark, series);
+  if (arrow::is_base_binary_like(type.id()) || arrow::is_binary_view_like(type.id()) ||
+      type.id() == arrow::Type::FIXED_SIZE_BINARY)
+    ReadText(column, mark, series);
   if (IsList(type) && numeric(*type.field(0)->type())) ReadLists(column, series);
   return series.read
              ? series

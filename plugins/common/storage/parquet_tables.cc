@@ -1,6 +1,5 @@
 #include "plugins/common/storage/parquet_tables.h"
 
-#include <arrow/io/file.h>
 #include <parquet/arrow/reader.h>
 #include <algorithm>
 
@@ -14,8 +13,11 @@ std::shared_ptr<arrow::Table> ReadParquet(const std::vector<std::filesystem::pat
   std::vector<std::shared_ptr<arrow::Table>> tables;
   double bytes = 0;
   for (const std::filesystem::path& file : files) {
-    const auto reader = Checked(parquet::arrow::OpenFile(
-        Checked(arrow::io::ReadableFile::Open(file)), arrow::default_memory_pool()));
+    parquet::ReaderProperties properties;
+    properties.set_page_checksum_verification(true);
+    parquet::arrow::FileReaderBuilder builder;
+    Check(builder.OpenFile(file, /*memory_map=*/false, properties));
+    const auto reader = Checked(builder.Build());
     const auto metadata = reader->parquet_reader()->metadata();
     std::vector<int> leaves;
     for (int leaf = 0; leaf < metadata->num_columns(); ++leaf) {
@@ -32,7 +34,9 @@ std::shared_ptr<arrow::Table> ReadParquet(const std::vector<std::filesystem::pat
     reader->set_use_threads(true);
     tables.push_back(Checked(reader->ReadTable(leaves)));
   }
-  return Checked(arrow::ConcatenateTables(tables));
+  return Checked(arrow::ConcatenateTables(
+      tables,
+      {.unify_schemas = true, .field_merge_options = arrow::Field::MergeOptions::Permissive()}));
 }
 
 }  // namespace myna

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <format>
 
+#include "plugins/common/control/model.h"
 #include "tests/support/rig.h"
 
 namespace myna::testing {
@@ -52,6 +53,15 @@ TEST_CASE("infeasible starts are refused, unless the limits are soft") {
         doctest::Contains("The MPC is infeasible from"));
   for (const Trajectory& run : Drive("linear_mpc; state_limit = 0.5; soft = true", 0.5))
     CHECK(run.state(40).norm() < 0.05);
+}
+
+TEST_CASE("just past where the limits can be kept, it still pushes its hardest") {
+  Rig rig;
+  rig.WithSystem("linear; a = [[1]]; b = [1]; r = 1e4; input_limit = 0.1");
+  rig.WithExpert("linear_mpc; horizon = 3; state_limit = 1; soft = true");
+  const Table<> x(Eigen::VectorXd::LinSpaced(101, 1.1, 1.1002));
+  const Table<> u = Model(rig.context, "").Label({.expert = rig.context.expert}, x.view()).actions;
+  CHECK(u.view().maxCoeff() < -0.099);
 }
 
 }  // namespace

@@ -119,8 +119,12 @@ bool Planner::Solve(const Vector& low, const Vector& high, bool may_be_infeasibl
   }
   solver_->settings.eps_primal_inf = may_be_infeasible ? 1e-9 : 0;
   solver_->solve();
-  // Where many limits are active at once it can run out of iterations very near the solution.
-  return solver_->results.info.pri_res <= 100 * kTolerance;
+  // Where many limits are active at once it can run out of iterations very near the solution. After
+  // any other failure, x is a certificate of infeasibility and not a plan.
+  const auto& info = solver_->results.info;
+  return (info.status == qp::QPSolverOutput::PROXQP_SOLVED ||
+          info.status == qp::QPSolverOutput::PROXQP_MAX_ITER_REACHED) &&
+         info.pri_res <= 100 * kTolerance;
 }
 
 }  // namespace myna

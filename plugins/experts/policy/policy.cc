@@ -4,6 +4,7 @@
 #include <optional>
 #include <string>
 
+#include "core/checksum.h"
 #include "core/expert.h"
 #include "core/plugin.h"
 #include "core/policy_file.h"
@@ -30,13 +31,7 @@ class SavedExpert final : public Expert {
     SavedPolicy saved = LoadPolicy(*options.path, *context.registry);
     const System& system = context.RequireSystem();
     RequireFit(*saved.policy, *options.path, system.spaces(), system.label());
-    if (options.checksum.value_or(saved.checksum) != saved.checksum) {
-      throw InputError(
-          std::format("expert.checksum is \"{}\", but {} has changed, and now has \"{}\". Set that "
-                      "to use it anyway.",
-                      *options.checksum, options.path->string(), saved.checksum));
-    }
-    options.checksum = saved.checksum;
+    PinChecksum(options.checksum, "expert.checksum", saved.checksum, options.path->string());
     policy_ = std::move(saved.policy);
   }
 

@@ -120,6 +120,10 @@ class CHeader final : public Exporter {
 
   CHeader(Options& /*options*/, const Context& /*context*/) {}
 
+  bool Recognizes(std::string_view head) const override {
+    return head.starts_with("/* A policy exported by Myna");
+  }
+
   std::string Export(const Deployment& deployment) const override {
     const Spaces& spaces = deployment.policy.spaces();
     const std::string name = Identifier(deployment.name);

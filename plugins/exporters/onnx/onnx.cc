@@ -95,6 +95,11 @@ class Onnx final : public Exporter {
 
   Onnx(Options& /*options*/, const Context& /*context*/) {}
 
+  // The producer's name is the second field.
+  bool Recognizes(std::string_view head) const override {
+    return head.substr(0, 16).find("\x04Myna") != std::string_view::npos;
+  }
+
   std::string Export(const Deployment& deployment) const override {
     const Spaces& spaces = deployment.policy.spaces();
     // Versions from 2020, so that old runtimes on devices can load it.

@@ -61,6 +61,8 @@ class DiscrepancyBound final : public ProbingMetric {
   }
 
  private:
+  static constexpr int kMostGainSteps = 256;
+
   static Eigen::ArrayXd Distances(const Table<>& a, const Table<>& b) {
     const Eigen::ArrayXd distances = (a.view() - b.view()).rowwise().norm();
     return distances.isNaN().select(kInfinity, distances);
@@ -95,11 +97,25 @@ class DiscrepancyBound final : public ProbingMetric {
     };
     double bound = 0;
     double lipschitz = 0;
-    for (const Map& map : {Map(drift), Map(gain), actions_of(driver), actions_of(expert_)}) {
-      for (Eigen::Index i = 0; i < probes.rows(); ++i) {
-        bound = std::max(bound, map(probes.view().middleRows(i, 1)).view().norm());
-        lipschitz = std::max(lipschitz, OperatorNorm(Jacobian(map, probes[i], steps[0]).view()));
-      }
+    const auto measure = [&](const Map& map, VectorView x, VectorView nudges) {
+      bound = std::max(bound, map(Table<>(x.transpose()).view()).view().norm());
+      lipschitz = std::max(lipschitz, OperatorNorm(Jacobian(map, x, nudges).view()));
+    };
+    for (const Map& map : {Map(drift), actions_of(driver), actions_of(expert_)}) {
+      for (Eigen::Index i = 0; i < probes.rows(); ++i) measure(map, probes[i], steps[0]);
+    }
+    // All of g's derivative would take n m steps of the system, so each probe takes a few states'.
+    const Eigen::Index n = probes.columns();
+    const Eigen::Index width = std::clamp<Eigen::Index>(kMostGainSteps / m, 1, n);
+    for (Eigen::Index i = 0; i < probes.rows(); ++i) {
+      const Eigen::Index first = std::min(i * width % n, n - width);
+      const auto along = [&](MatrixView part) {
+        Table<> x(probes[i].transpose().replicate(part.rows(), 1));
+        x.span().middleCols(first, width) = part;
+        return gain(x.view());
+      };
+      measure(along, VectorView(probes[i].data() + first, width),
+              VectorView(steps[0].data() + first, width));
     }
     return lipschitz * (1 + (2 * bound));
   }

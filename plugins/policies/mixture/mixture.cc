@@ -105,7 +105,8 @@ class Mixture final : public Policy, public Ensemble, public Trainable {
 
   void Blend(std::unique_ptr<Policy> member, double share) override {
     for (Member& old : members_) old.weight *= 1 - share;
-    std::erase_if(members_, [](const Member& old) { return old.weight == 0; });
+    constexpr double kNegligible = 1e-10;  // Far below the rounding of the other members.
+    std::erase_if(members_, [](const Member& old) { return old.weight < kNegligible; });
     members_.push_back({std::move(member), share});
   }
 

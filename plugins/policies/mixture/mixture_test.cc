@@ -45,6 +45,15 @@ TEST_CASE("the gradient reaches every member, in proportion to its weight") {
   CHECK(GradientError(reference, trainable.parameters(), gradient) < 1e-4);
 }
 
+TEST_CASE("a member whose weight no longer matters is dropped") {
+  const auto policy = DrifterRig({}).Make<Policy>("mixture; members = ['linear']");
+  for (int round = 0; round < 100; ++round)
+    dynamic_cast<Ensemble&>(*policy).Blend(DrifterRig({}).Make<Policy>("linear"), 0.5);
+  const auto weights = OptionType<std::vector<double>>::Read(*policy->config().Find("weights"));
+  CHECK(weights.size() == 33);  // 2⁻³³ is the last power above 1e-10.
+  CHECK(View(weights).sum() == doctest::Approx(1).epsilon(1e-9));
+}
+
 TEST_CASE("weights must match the members and sum to 1") {
   for (const char* spec : {"mixture; weights = [0.5]", "mixture; weights = [0.5, 0.5]"}) {
     CHECK(Refusal([&] { DrifterRig({}).Make<Policy>(spec); }) ==

@@ -48,6 +48,7 @@ Camera::Camera(const Puppet& puppet, const std::string& name, int width, int hei
       model_(LoadModel(puppet.text, puppet.file)),
       physics_(*model_),
       display_(StartOpenGl()) {
+  const Quiet quiet;
   constexpr int kMostShapes = 10000;
   model_->vis.global.offwidth = width * panels;
   model_->vis.global.offheight = height;
@@ -76,6 +77,7 @@ Camera::~Camera() {
 }
 
 void Camera::Draw(int panel, std::span<const double> pose, const std::string& label) {
+  const Quiet quiet;
   std::copy_n(pose.begin(), std::min<size_t>(pose.size(), model_->nq), physics_->qpos);
   if (model_->nmocap > 0 && std::ssize(pose) == model_->nq + (7 * model_->nmocap))
     mj_setState(model_.get(), physics_.get(), pose.data(),

@@ -1,8 +1,8 @@
 #include <format>
 #include <optional>
 
+#include "core/checksum.h"
 #include "core/plugin.h"
-#include "core/safetensors.h"
 #include "plugins/common/mujoco/robot.h"
 
 namespace myna {
@@ -26,16 +26,8 @@ class Mujoco final : public Robot {
     // Of the compiled model, so that it covers included files and meshes.
     std::string bytes(mj_sizeModel(&model()), '\0');
     mj_saveModel(&model(), nullptr, bytes.data(), static_cast<int>(bytes.size()));
-    Archive archive;
-    archive.PutText("model", bytes);
-    const std::string found = Checksum(archive.tensors());
-    if (options.checksum.value_or(found) != found && options.checksum != "any") {
-      throw InputError(
-          std::format("system.checksum is \"{}\", but {} or MuJoCo has changed, and it is now "
-                      "\"{}\". Set that, or \"any\", to use it.",
-                      *options.checksum, options.path->string(), found));
-    }
-    options.checksum = found;
+    PinChecksum(options.checksum, "system.checksum", Checksum().Add(bytes).text(),
+                options.path->string() + " or MuJoCo");
   }
 
  private:

@@ -1,0 +1,51 @@
+#include "apps/study/install.h"
+
+#include <format>
+#include <map>
+#include <set>
+
+#include "apps/runner/file_lock.h"
+#include "apps/runner/run_folder.h"
+#include "core/files.h"
+#include "core/parallel.h"
+
+namespace myna {
+
+namespace fs = std::filesystem;
+
+void Install(Study& study, const fs::path& folder) {
+  for (const char* name : {kConfigFileName, "summary.csv"}) {
+    if (exists(folder / name) && !exists(folder / kPlanFileName))
+      throw InputError(
+          std::format("{} has a {}, but holds no study. Choose another folder with --out.",
+                      folder.string(), name));
+  }
+  const FileLock lock = FileLock::Wait(folder / ".lock");
+  const auto fingerprint = [](const std::string& name) { return name.substr(name.rfind('-') + 1); };
+  std::map<std::string, std::string> known;
+  for (const fs::path& entry : fs::directory_iterator(folder))
+    known.emplace(fingerprint(entry.filename()), entry.filename());
+
+  std::vector<size_t> firsts;
+  std::set<std::string> seen;
+  for (size_t k = 0; k < study.configs.size(); ++k) {
+    std::string& name = study.plan.cells[k].folder;
+    name = known.try_emplace(fingerprint(name), name).first->second;
+    if (seen.insert(name).second) firsts.push_back(k);
+  }
+  ParallelFor(static_cast<int>(firsts.size()), [&](int i) {
+    const fs::path cell = folder / study.plan.cells[firsts[i]].folder;
+    const std::string& config = study.configs[firsts[i]];
+    if (!exists(cell / kConfigFileName)) {
+      create_directories(cell);
+      ReplaceFile(cell / kConfigFileName, config);
+    } else if (ReadFile(cell / kConfigFileName, size_t{64} << 20) != config) {
+      throw InputError(std::format(
+          "{} has been edited. Move that cell's folder away, and change the study instead.",
+          (cell / kConfigFileName).string()));
+    }
+  });
+  SavePlan(study.plan, folder / kPlanFileName);
+}
+
+}  // namespace myna

@@ -1,0 +1,52 @@
+"""Files of each format version, which every later Myna must open. Never rewrite them."""
+
+import json
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from tests.end_to_end.program import as_json, contents, log_of, myna
+from tests.end_to_end.studies import results, summary
+
+STORED = Path(__file__).with_name("stored")
+RUNS = sorted(path.parent for path in STORED.glob("v*/*/result.json"))
+
+
+def name(path):
+    return str(path.relative_to(STORED))
+
+
+def test_there_is_a_run_of_each_learner():
+    learners = {plugin["name"] for plugin in as_json("list", "learners")}
+    assert learners == {run.name for run in RUNS}
+
+
+@pytest.mark.parametrize("run", RUNS, ids=name)
+def test_a_policy_scores_what_it_did(run):
+    stored, found = json.loads((run / "result.json").read_text()), as_json("eval", run)
+    for metric, figures in stored["metrics"].items():
+        assert found["metrics"][metric] == pytest.approx(figures, rel=1e-3)
+
+
+@pytest.mark.parametrize("run", RUNS, ids=name)
+def test_a_checkpoint_gives_back_its_policy_and_log(run):
+    shutil.copytree(run, "a", ignore=shutil.ignore_patterns("result.json", "policy.*", "log.*"))
+    myna("run", "a/config.toml", "--out=a", "--resume")
+    assert log_of("a") == log_of(run)
+    ours, stored = (myna("act", path, stdin="0.3,-0.02").stdout for path in ("a", run))
+    np.testing.assert_allclose(*(np.float64(text.split(",")) for text in (ours, stored)), atol=1e-6)
+
+
+@pytest.mark.parametrize("folder", sorted(STORED.glob("v*/study")), ids=name)
+def test_a_study_keeps_its_results_and_can_be_reported(folder):
+    shutil.copytree(folder, "a")
+    before = results("a")
+    Path("a/summary.csv").unlink()
+    myna("sweep", "a")
+    assert results("a") == before
+    assert summary("a") == summary(folder)
+    untouched = contents(folder)
+    myna("report", folder, "--out=a.html", "--no-stability")
+    assert contents(folder) == untouched
