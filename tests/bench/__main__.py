@@ -1,38 +1,26 @@
 """Measures Myna against its targets, and exits 1 if one is missed."""
 
 import argparse
+import importlib
 import sys
 from pathlib import Path
 
-from tests.bench import (
-    breadth,
-    data,
-    defaults,
-    gail,
-    peers,
-    python,
-    robots,
-    speed,
-    stability,
-    sturdiness,
-    sweeps,
-    tables,
-)
 from tests.bench.harness import Report
 
+# Each is imported only when it runs. A child's peak memory counts from this process's own size.
 SUITES = {
-    "speed": speed,
-    "peers": peers,
-    "breadth": breadth,
-    "defaults": defaults,
-    "tables": tables,
-    "stability": stability,
-    "gail": gail,
-    "robots": robots,
-    "python": python,
-    "data": data,
-    "sweeps": sweeps,
-    "sturdiness": sturdiness,
+    "speed": "The stability paper's runs beside JAX.",
+    "breadth": "Odd sizes, and every command on ten times the input.",
+    "peers": "PPO, GAIL, BC and DAgger beside JAX, Stable-Baselines3, rl-tools and imitation.",
+    "robots": "MuJoCo's rollouts, and an MPC beside its policy.",
+    "data": "Reading files, and exported policies.",
+    "sweeps": "The cost of a study.",
+    "python": "The module, and the bridge to Gymnasium.",
+    "defaults": "The accuracy of each learner's defaults.",
+    "tables": "Tables 1 and 2 of the stability paper.",
+    "stability": "Its Figure 1, gains and certificates.",
+    "gail": "The GAIL paper's results.",
+    "sturdiness": "Damaged files, and kills at random moments.",
 }
 
 
@@ -40,8 +28,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(
         prog="./dev bench",
         description=__doc__,
-        epilog="suites:\n"
-        + "\n".join(f"  {name:10} {suite.__doc__}" for name, suite in SUITES.items()),
+        epilog="suites:\n" + "\n".join(f"  {name:10} {text}" for name, text in SUITES.items()),
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument(
@@ -56,7 +43,7 @@ def main() -> int:
 
     report = Report(arguments.baselines)
     for name in arguments.suite or ["speed"]:
-        SUITES[name].measure(report)
+        importlib.import_module(f"tests.bench.{name}").measure(report)
     for miss in report.missed:
         print(f"Missed: {miss}", file=sys.stderr)
     return 1 if report.missed else 0

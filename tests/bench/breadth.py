@@ -26,6 +26,8 @@ NETWORKS = [
     (400, 1024, 8192),
     (10, 64, 65536),
 ]
+# Each round plays all the members so far; and a Jacobian has a row and a column for each state.
+QUADRATIC = ("`run`, members", "`stability`, states")
 
 
 def step_seconds(arguments: Arguments, steps: int, cores: int) -> float:
@@ -105,7 +107,7 @@ def jobs(folder: Path, k: int) -> dict[str, Arguments]:
         "`report`, horizon": ["report", folder / "b", "--no-stability"],
         "`render`, seconds": ["render", pendulum, f"--seconds={k}", "--out", folder / "a.gif"],
         "`record`, episodes": ["record", pendulum, f"--episodes={500 * k}", "--out", data],
-        "`data convert`, episodes": ["data", "convert", data, "--out", folder / "a.csv"],
+        "`data convert`, episodes": ["data", "convert", data, folder / "a.csv"],
         "`data inspect`, episodes": ["data", "inspect", folder / "a.csv"],
         "`data check`, episodes": ["data", "check", data, "--system=pendulum"],
         "`run` of GAIL, episodes": learn(
@@ -123,11 +125,12 @@ def commands(report: Report, folder: Path) -> None:
     )
     usual, larger = jobs(folder / "1", 1), jobs(folder / "10", 10)
     for name in usual:
+        growth = 100 if name in QUADRATIC else 13
         before, after = (timed([MYNA, *each[name]]) for each in (usual, larger))
         report.row(
             name,
             f"{before.seconds:.2f} s",
-            report.check(f"{after.seconds:.2f} s", after.seconds < 13 * before.seconds, name),
+            report.check(f"{after.seconds:.2f} s", after.seconds < growth * before.seconds, name),
             f"{after.peak_megabytes:.0f} MB",
         )
 

@@ -81,8 +81,15 @@ def dagger(slots: Any, common: dict[str, Any]) -> Learner:
 
 
 def gail(slots: Any, common: dict[str, Any]) -> Learner:
+    discount = 0.95 if sys.argv[2] == "CartPole-v1" else 0.99
     ppo = PPO(
-        "MlpPolicy", slots, learning_rate=2e-3, n_steps=128, batch_size=256, n_epochs=5, gamma=0.95
+        "MlpPolicy",
+        slots,
+        learning_rate=2e-3,
+        n_steps=128,
+        batch_size=256,
+        n_epochs=5,
+        gamma=discount,
     )
     learner = GAIL(
         demonstrations=transitions(sys.argv[4]),

@@ -25,7 +25,7 @@ from tests.bench.race import EPISODES, TASKS
 
 # rl-tools' own settings for its pendulum, and the quickest to a solved one that we found for it.
 PUBLISHED = {"slots": 4, "steps": 1024, "batch_size": 256, "epochs": 2, "learning_rate": 1e-3}
-QUICKEST = {"slots": 16, "steps": 128, "batch_size": 128, "epochs": 4, "learning_rate": 3e-3}
+QUICKEST = {"slots": 32, "steps": 32, "batch_size": 128, "epochs": 3, "learning_rate": 5e-3}
 STEPS = 73 * 4096
 
 
@@ -47,13 +47,13 @@ def beside_jax(report: Report, baselines: Path) -> None:
         return float(run_time[0]), float(compiling[0])
 
     report.table(
-        "Training time. The best of two interleaved repeats.",
+        "Training time for 60 rounds. The best of two interleaved repeats.",
         *("Experiment", "JAX (compiling)", "Myna", "JAX, two cores", "Myna, two cores"),
     )
     for system in ("mountain_car", "acrobot"):
         for kind, reward in (("ppo", "true"), ("kernel", "relu"), ("neural", "neural")):
             name = f"{system}_{kind}"
-            file = [EXPERIMENTS / f"gail/{name}.toml"]
+            file: Arguments = [EXPERIMENTS / f"gail/{name}.toml", "--set=learner.rounds=60"]
             rows = [
                 [x for n in (1, 2) for x in (*jax(system, reward, n), training_seconds(file, n))]
                 for _ in range(2)
@@ -104,6 +104,9 @@ def beside_rltools(report: Report) -> None:
         theirs = rltools(options, 9)
         ours = {f"learner.optimizer.{key}": value for key, value in options.items()} | {
             "learner.optimizer.discount": 0.9,
+            "learner.optimizer.deviation": 1,
+            "learner.optimizer.divergence_limit": 0.3,
+            "learner.optimizer.critic_learning_rate": 0.01,
             "learner.rounds": round(STEPS / options["slots"] / options["steps"]),
             "policy.activation": "relu",
         }
@@ -133,11 +136,15 @@ def beside_imitation(report: Report, folder: Path) -> None:
         timed([MYNA, "record", expert, "--episodes=16", "--out", data])
         shown = {"demonstrations.path": str(data)}
         asked = {"expert.name": "policy", "expert.path": str(expert), "learner.trajectories": 100}
-        small = {"learner.optimizer.slots": 16, "learner.optimizer.discount": 0.95}
+        small = {
+            "learner.rounds": 150,
+            "learner.optimizer.slots": 16,
+            "learner.optimizer.discount": 0.95,
+        }
         learners: dict[str, Mapping[str, object]] = {
             "bc": shown | {"learner.steps": 10000, "learner.rounds": 100},
             "dagger": asked | {"learner.rounds": 25, "learner.steps": 200},
-            "gail": shown | small | {"learner.rounds": 150},
+            "gail": shown | (small if system == "cart_pole" else {}),
         }
         for learner, options in learners.items():
             rows = [

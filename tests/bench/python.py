@@ -52,7 +52,7 @@ def overhead(report: Report, folder: Path) -> None:
 
 
 def bridge(report: Report, folder: Path) -> None:
-    """Myna's side is a whole PPO run that barely trains, so it includes the policy."""
+    """Myna's side is a whole PPO run, with networks so small that they cost little."""
     slots, steps = 64, 128 * 31
     report.table(
         "Steps a second, of 64 environments on one core.", "Task", "SyncVectorEnv", "Myna", "Share"
@@ -69,6 +69,8 @@ def bridge(report: Report, folder: Path) -> None:
             "system.id": task,
             "system.python": sys.executable,
             "learner.rounds": 30,
+            "policy.name": "linear",
+            "learner.optimizer.critic_hidden": [1],
             "learner.optimizer.epochs": 1,
             "learner.optimizer.learning_rate": 1e-30,
             "evaluation.episodes": 1,

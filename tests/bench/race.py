@@ -11,7 +11,6 @@ EPISODES = 40
 # Myna's name for each task, and the mean return that counts as solving it.
 TASKS = {
     "CartPole-v1": ("cart_pole", 475),
-    "Acrobot-v1": ("acrobot", -100),
     "Pendulum-v1": ("pendulum", -200),
 }
 

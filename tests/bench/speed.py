@@ -12,6 +12,7 @@ from tests.bench.defaults import PAPERS_BEST
 from tests.bench.harness import EXPERIMENTS, MYNA, ROOT, Arguments, Report, median, run, timed
 
 REPEATS = {"bc": 5, "cmile": 5, "cmile_agg": 2, "dagger": 2}
+# This does not hold YNNPACK, which does JAX's matrix products, so it flatters JAX.
 JAX_ON_AVX2 = ["env", "XLA_FLAGS=--xla_cpu_max_isa=AVX2", "ONEDNN_MAX_CPU_ISA=AVX2"]
 MYNA_ON_AVX2 = ["env", f"LD_PRELOAD={ROOT}/bazel-bin/tests/bench/avx2_only.so"]
 

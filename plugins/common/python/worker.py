@@ -65,6 +65,7 @@ class Environments:
         self.seen: Any = self.slots[0].observation_space
         self.taken: Any = self.slots[0].action_space
         self.discrete = isinstance(self.taken, self.spaces.Discrete)
+        self.boxed = isinstance(self.seen, self.spaces.Box)  # Then a batch is laid flat at once.
         self.flatten = self.spaces.flatten.dispatch(type(self.seen))
         if not self.seen.is_np_flattenable:
             raise MisuseError(
@@ -118,13 +119,18 @@ class Environments:
             actions = rows[:, 1:].astype(self.taken.dtype).reshape(-1, *self.taken.shape)
         else:
             actions = [self.spaces.unflatten(self.taken, row) for row in rows[:, 1:]]
-        seen = []
-        outcomes: list[float] = []
-        for i, slot in enumerate(rows[:, 0].astype(int).tolist()):
-            observation, reward, terminated, truncated, _ = self.slots[slot].step(actions[i])
-            seen.append(self.observe(observation))
-            outcomes += (float(reward), bool(terminated), bool(truncated))
-        return np.concatenate([*seen, outcomes])
+        slots = rows[:, 0].astype(int).tolist()
+        steps = [self.slots[slot].step(actions[i]) for i, slot in enumerate(slots)]
+        seen, rewards, terminated, truncated, _ = map(list, zip(*steps))  # noqa: B905 (Python 3.9)
+        if not (self.boxed and all(getattr(x, "size", None) == self.size for x in seen)):
+            seen = list(map(self.observe, seen))
+        outcomes = [
+            list(map(float, rewards)),
+            list(map(bool, terminated)),
+            list(map(bool, truncated)),
+        ]
+        flat = np.array(seen, self.seen.dtype if self.boxed else float)
+        return np.concatenate([flat.ravel(), np.array(outcomes).T.ravel()])
 
     def close(self) -> None:
         for environment in self.slots:
