@@ -80,13 +80,13 @@ def jobs(folder: Path, k: int) -> dict[str, Arguments]:
         return ["run", *task, f"--learner={learner}", *settings(options), "--out", folder / name]
 
     mixture, pendulum, data = folder / "mixture", folder / "pendulum", folder / "a.npz"
-    few = {"learner.steps": 200, "evaluation.episodes": 100}
+    few: dict[str, object] = {"learner.steps": 200, "evaluation.episodes": 100}
     members = {"learner.rounds": 10 * k, "learner.trajectories": 100 * k, "learner.alpha": 0.1}
     return {
         "`run`, trajectories": learn("dagger", "a", few | {"learner.trajectories": 250 * k}),
         "`run`, horizon": learn("dagger", "b", few | {"system.horizon": 300 * k}),
         "`run`, states": learn("dagger", "wide", few | {"system.dimension": 40 * k}),
-        "`run`, members": learn("cmile", "mixture", few | members),
+        "`run`, members": learn("cmile", "mixture", {**few, **members}),
         "`run`, rounds of PPO": learn(
             "rl", "pendulum", {"learner.rounds": 10 * k}, ["--system=pendulum"]
         ),

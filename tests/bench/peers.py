@@ -144,7 +144,7 @@ def beside_imitation(report: Report, folder: Path) -> None:
         learners: dict[str, Mapping[str, object]] = {
             "bc": shown | {"learner.steps": 10000, "learner.rounds": 100},
             "dagger": asked | {"learner.rounds": 25, "learner.steps": 200},
-            "gail": shown | (small if system == "cart_pole" else {}),
+            "gail": {**shown, **small} if system == "cart_pole" else shown,
         }
         for learner, options in learners.items():
             rows = [
