@@ -3,7 +3,7 @@
 #include <format>
 
 #include "apps/runner/file_lock.h"
-#include "apps/runner/fingerprint.h"
+#include "apps/runner/identity.h"
 #include "core/preparation.h"
 #include "core/safetensors.h"
 
@@ -31,7 +31,7 @@ bool TrainExpert(const Task& task, const std::filesystem::path& file, Observer& 
   int64_t rounds = 0;
   if (exists(file)) {
     const TensorFile saved = ReadTensorFile(file, kFormat);
-    if (const auto key = FirstDifference(saved.config, identity))
+    if (const auto key = FirstDifference(Portable(saved.config), Portable(identity)))
       throw InputError(
           std::format("{} holds another expert: its {} differs.", file.string(), *key));
     expert.Load(saved.archive.Scope("expert"));

@@ -6,6 +6,7 @@
 #include <set>
 #include <utility>
 
+#include "apps/runner/identity.h"
 #include "core/checksum.h"
 #include "core/files.h"
 #include "core/policy_file.h"
@@ -32,7 +33,7 @@ InputError Taken(const fs::path& folder, std::string_view evidence) {
 }
 
 void RequireSame(const Config& stored, const Config& config, const fs::path& folder) {
-  if (const auto key = FirstDifference(stored, config))
+  if (const auto key = FirstDifference(Portable(stored), Portable(config)))
     throw Taken(folder, std::format("its {} differs", *key));
 }
 
@@ -57,13 +58,15 @@ RunFolder::RunFolder(fs::path path, Config config, bool resume)
   lock_ = FileLock::Try(path_ / ".lock");
   if (!lock_)
     throw InputError(std::format("{} is in use by a run that is still going.", path_.string()));
-  if (!HoldsRun(path_, config_)) {
-    ReplaceFile(path_ / kConfigFileName, ToToml(config_));
-  } else if (!resume) {
+  const bool held = HoldsRun(path_, config_);
+  if (held && !resume) {
     throw InputError(std::format(
         "{} already holds this run. Add --resume to {}, or choose another folder with --out.",
         path_.string(), Holds(path_, kResultFileName) ? "see its result" : "carry on with it"));
   }
+  if (!held ||
+      FirstDifference(ReadToml(path_ / kConfigFileName), config_))  // Its files have moved.
+    ReplaceFile(path_ / kConfigFileName, ToToml(config_));
 }
 
 fs::path RunFolder::Choose(const fs::path& stem, const Config& config, bool resume) {
@@ -95,7 +98,7 @@ fs::path RunFolder::policy() const { return path_ / kPolicyFileName; }
 fs::path RunFolder::expert() const { return path_ / kExpert; }
 fs::path RunFolder::result() const { return path_ / kResultFileName; }
 
-std::string RunFolder::checksum() const { return Checksum().Add(ToToml(config_)).text(); }
+std::string RunFolder::checksum() const { return Checksum().Add(ToToml(Portable(config_))).text(); }
 
 std::optional<Json> RunFolder::ReadResult() const {
   if (!Holds(path_, kResultFileName)) return std::nullopt;

@@ -101,9 +101,10 @@ Scaling ScalingOf(const std::vector<int>& levels, const std::map<double, const S
                                         }),
                   .needed = {.value = NAN, .low = NAN, .high = NAN}};
   if (scaling.exponent.value > 0) return scaling;
-  scaling.needed = Bootstrap(seeds, [&](std::span<const int> trials) {
-    return BudgetFor(target, budgets, medians(trials));
-  });
+  scaling.needed = Bootstrap(
+      seeds,
+      [&](std::span<const int> trials) { return BudgetFor(target, budgets, medians(trials)); },
+      /*positive=*/true);
   return scaling;
 }
 

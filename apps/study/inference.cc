@@ -1,6 +1,7 @@
 #include "apps/study/inference.h"
 
 #include <algorithm>
+#include <boost/math/distributions/students_t.hpp>
 #include <cmath>
 #include <numeric>
 
@@ -12,9 +13,18 @@ namespace {
 
 constexpr double kNone = NAN;
 
+// Resamples of a few trials vary less than fresh trials would. This is the ratio of Student's
+// interval to the one that they give.
+double Stretch(int trials) {
+  constexpr double kNormalQuantile = 1.96;
+  if (trials >= 10) return 1;
+  return quantile(boost::math::students_t(trials - 1), 0.975) / kNormalQuantile *
+         std::sqrt(trials / (trials - 1.0));
+}
+
 }  // namespace
 
-Estimate Bootstrap(int trials, const Statistic& statistic) {
+Estimate Bootstrap(int trials, const Statistic& statistic, bool positive) {
   constexpr int kResamples = 2000;
   std::vector<int> drawn(trials);
   std::iota(drawn.begin(), drawn.end(), 0);
@@ -31,7 +41,10 @@ Estimate Bootstrap(int trials, const Statistic& statistic) {
     std::vector<double> filled = values;
     std::ranges::replace_if(filled, [](double value) { return std::isnan(value); }, unknown);
     std::ranges::sort(filled);
-    return Quantile(filled, q);
+    const double end = Quantile(filled, q);
+    if (!std::isfinite(end) || !std::isfinite(estimate.value)) return end;
+    return positive ? estimate.value * std::pow(end / estimate.value, Stretch(trials))
+                    : std::lerp(estimate.value, end, Stretch(trials));
   };
   estimate.low = bound(-INFINITY, 0.025);
   estimate.high = bound(INFINITY, 0.975);

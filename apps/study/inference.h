@@ -17,8 +17,9 @@ struct Estimate {
 /// Takes a resample, as indices of the trials, and returns NaN if it has no value.
 using Statistic = std::function<double(std::span<const int> trials)>;
 
-/// Resamples the trials 2,000 times, from a fixed stream. One trial gives no interval.
-Estimate Bootstrap(int trials, const Statistic& statistic);
+/// Resamples the trials 2,000 times, from a fixed stream. One trial gives no interval, and that of
+/// fewer than ten is widened to keep its coverage: in ratio, if the statistic is `positive`.
+Estimate Bootstrap(int trials, const Statistic& statistic, bool positive = false);
 /// The same for a statistic of one value for each trial, which it may reorder.
 Estimate Bootstrap(const std::vector<double>& values, double (*statistic)(std::span<double>));
 

@@ -17,16 +17,19 @@ TEST_CASE("a power law gives back its exponent, and the budget for any target") 
   CHECK(BudgetFor(1, budgets, std::vector<double>{INFINITY, 0.5, 0.2}) == 40);
 }
 
-TEST_CASE("an interval covers the truth about 95 times in 100") {
-  int covered = 0;
-  for (int trial = 0; trial < 200; ++trial) {
-    const Table<> sample = RandomRows(30, 1, trial);
-    const Estimate estimate =
-        Bootstrap({sample.values().begin(), sample.values().end()}, InterquartileMean);
-    covered += estimate.low < 0 && 0 < estimate.high ? 1 : 0;
+TEST_CASE("an interval covers the truth about 95 times in 100, however few the trials") {
+  for (const int trials : {2, 3, 5, 9, 30}) {
+    CAPTURE(trials);
+    int covered = 0;
+    for (int seed = 0; seed < 200; ++seed) {
+      const Table<> sample = RandomRows(trials, 1, seed);
+      const Estimate estimate =
+          Bootstrap({sample.values().begin(), sample.values().end()}, InterquartileMean);
+      covered += estimate.low < 0 && 0 < estimate.high ? 1 : 0;
+    }
+    CHECK(covered >= 180);
+    CHECK(covered < 200);
   }
-  CHECK(covered >= 180);
-  CHECK(covered < 200);
 }
 
 TEST_CASE("a diverged run moves the figures that it should, and makes none NaN") {

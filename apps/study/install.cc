@@ -5,9 +5,11 @@
 #include <set>
 
 #include "apps/runner/file_lock.h"
+#include "apps/runner/identity.h"
 #include "apps/runner/run_folder.h"
 #include "core/files.h"
 #include "core/parallel.h"
+#include "core/toml.h"
 
 namespace myna {
 
@@ -36,14 +38,18 @@ void Install(Study& study, const fs::path& folder) {
   ParallelFor(static_cast<int>(firsts.size()), [&](int i) {
     const fs::path cell = folder / study.plan.cells[firsts[i]].folder;
     const std::string& config = study.configs[firsts[i]];
-    if (!exists(cell / kConfigFileName)) {
-      create_directories(cell);
-      ReplaceFile(cell / kConfigFileName, config);
-    } else if (ReadFile(cell / kConfigFileName, size_t{64} << 20) != config) {
-      throw InputError(std::format(
-          "{} has been edited. Move that cell's folder away, and change the study instead.",
-          (cell / kConfigFileName).string()));
+    const fs::path file = cell / kConfigFileName;
+    if (exists(file)) {
+      if (ReadFile(file, size_t{64} << 20) == config) return;
+      // Otherwise only the paths of its files have changed.
+      if (Fingerprint(ReadToml(file)) != fingerprint(cell.filename())) {
+        throw InputError(std::format(
+            "{} has been edited. Move that cell's folder away, and change the study instead.",
+            file.string()));
+      }
     }
+    create_directories(cell);
+    ReplaceFile(file, config);
   });
   SavePlan(study.plan, folder / kPlanFileName);
 }

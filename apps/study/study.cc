@@ -11,7 +11,7 @@
 #include <set>
 
 #include "apps/runner/experiment.h"
-#include "apps/runner/fingerprint.h"
+#include "apps/runner/identity.h"
 #include "apps/runner/result.h"
 #include "apps/runner/run_folder.h"
 #include "core/parallel.h"

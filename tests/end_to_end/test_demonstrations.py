@@ -5,6 +5,7 @@ import pytest
 
 from tests.end_to_end.program import as_json, myna, sets, untimed
 from tests.end_to_end.recordings import d4rl, flat, play, stable_baselines
+from tests.end_to_end.studies import results
 
 
 def clone(path, *options, status=0):
@@ -59,8 +60,28 @@ def test_a_run_is_tied_to_its_data_and_resumes_to_the_same_bits():
     Path("a/result.json").unlink()
     assert untimed(as_json(*run, "--resume")) == untimed(result)
     d4rl(play(count=4))
-    assert "have changed" in myna("run", "a/config.toml", status=2).stderr
+    assert "has changed" in myna("run", "a/config.toml", status=2).stderr
     assert "demonstrations.checksum differs" in myna(*run, "--resume", status=2).stderr
+
+
+def test_a_project_that_moves_with_its_data_keeps_its_finished_work():
+    Path("old").mkdir()
+    Path(d4rl(play())).rename("old/data.hdf5")
+    Path("old/base.toml").write_text(
+        'demonstrations.path = "data.hdf5"\nlearner = { name = "bc", steps = 50 }'
+    )
+    Path("old/study.toml").write_text('experiment = "base.toml"\nseeds = 2')
+    result = as_json("run", "old/base.toml", "--out=old/run")
+    myna("sweep", "old/study.toml", "--out=old/study")
+    Path("old").rename("new")
+    Path("new/run/result.json").unlink()
+    next(iter(results("new/study"))).unlink()
+    kept = results("new/study")
+
+    assert untimed(as_json("run", "new/base.toml", "--out=new/run", "--resume")) == untimed(result)
+    assert untimed(as_json("run", "new/run/config.toml")) == untimed(result)
+    myna("sweep", "new/study.toml", "--out=new/study")
+    assert len(results("new/study")) == 2 and kept.items() < results("new/study").items()
 
 
 def test_a_policy_trained_on_a_system_is_evaluated_without_its_data():

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "plugins/common/nn/bands.h"
 #include "plugins/common/nn/flush_denormals.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -62,9 +63,12 @@ void Adam::Step(std::span<const float> gradient, double learning_rate,
   // Both bias corrections fold into the rate and ε.
   const double correction = std::sqrt(1 - std::pow(beta2_, t));
   const double rate = learning_rate * correction / (1 - std::pow(beta1_, t));
-  const FlushDenormals flush;
-  HWY_DYNAMIC_DISPATCH(AdamUpdate)(gradient, beta1_, beta2_, rate, kEpsilon * correction,
-                                   mean_.data(), square_.data(), parameters.data());
+  ForEachBand(gradient.size(), 1, [&](std::size_t first, std::size_t count) {
+    const FlushDenormals flush;
+    HWY_DYNAMIC_DISPATCH(AdamUpdate)(gradient.subspan(first, count), beta1_, beta2_, rate,
+                                     kEpsilon * correction, mean_.data() + first,
+                                     square_.data() + first, parameters.data() + first);
+  });
 }
 
 double CosineDecay(double initial, int64_t step, int64_t total) {

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "core/parallel.h"
+#include "plugins/common/nn/bands.h"
 #include "plugins/common/nn/flush_denormals.h"
 #include "plugins/common/nn/passes.h"
 
@@ -17,6 +18,14 @@ namespace {
 // the bits do not depend on the threads. A chunk must be worth the microseconds of handing it over.
 constexpr int kMostChunks = 16;
 constexpr double kMultipliesPerChunk = 1.2e6;
+
+// Returns the size that spreads the rows evenly over the fewest tiles, and splits no group.
+std::size_t TileRows(std::size_t rows, std::size_t group) {
+  const auto parts = [](std::size_t whole, std::size_t part) { return (whole + part - 1) / part; };
+  const std::size_t most = kTileRows - (kTileRows % group);
+  const std::size_t unit = 4 * group;  // The kernels take four rows at a time.
+  return std::min(most, unit * parts(rows, unit * parts(rows, most)));
+}
 
 Rows<float> AsRows(const Block& block) {
   return {block.data, block.rows, block.columns, block.stride};
@@ -99,7 +108,10 @@ const Shape& Network::shape() const { return data_->shape; }
 const std::vector<float>& Network::parameters() const { return data_->parameters; }
 
 void Network::SetParameters(std::span<const float> parameters) {
-  std::ranges::copy_backward(parameters, data_->parameters.end());
+  const std::span<float> own = std::span(data_->parameters).last(parameters.size());
+  ForEachBand(own.size(), 1, [&](std::size_t first, std::size_t count) {
+    std::ranges::copy(parameters.subspan(first, count), own.data() + first);
+  });
   data_->packed.SetParameters(data_->parameters);
   data_->Anchor();
 }
@@ -142,12 +154,12 @@ double Network::Gradient(const Minibatch& batch, const Loss& loss, std::span<flo
       kernels.multiply_pairs != nullptr ? batch.precision : Precision::kFloat32;
   data.packed.PrepareTraining(kernels, precision);
 
-  const std::size_t tile_rows = kTileRows - (kTileRows % batch.group);
-  const std::size_t tiles = (batch.rows.size() + tile_rows - 1) / tile_rows;
-  if (tiles == 0) {
+  if (batch.rows.empty()) {
     std::ranges::fill(gradient, 0.0F);
     return 0;
   }
+  const std::size_t tile_rows = TileRows(batch.rows.size(), batch.group);
+  const std::size_t tiles = (batch.rows.size() + tile_rows - 1) / tile_rows;
   const double worth =
       static_cast<double>(batch.rows.size() * data.parameters.size()) / kMultipliesPerChunk;
   const int chunks =
@@ -157,12 +169,13 @@ double Network::Gradient(const Minibatch& batch, const Loss& loss, std::span<flo
     data.chunk_gradients.resize(chunks * spacing);
 
   std::array<double, kMostChunks> losses{};
+  const auto first_tile = [&](int chunk) { return tiles * chunk / chunks; };
   const auto sum_chunk = [&](int chunk) {
     const FlushDenormals flush;
     Passes passes(data.packed, kernels, precision);
-    const std::size_t first = tiles * chunk / chunks;
+    const std::size_t first = first_tile(chunk);
     double sum = 0;
-    for (std::size_t index = first; index < tiles * (chunk + 1) / chunks; ++index) {
+    for (std::size_t index = first; index < first_tile(chunk + 1); ++index) {
       const std::size_t start = index * tile_rows;
       const auto rows = batch.rows.subspan(start, std::min(tile_rows, batch.rows.size() - start));
       const int count = static_cast<int>(rows.size());
@@ -182,7 +195,16 @@ double Network::Gradient(const Minibatch& batch, const Loss& loss, std::span<flo
     }
     losses[chunk] = sum;
   };
-  ParallelFor(chunks, std::cref(sum_chunk));
+  // Chunks differ in length, so a thread takes those whose middle is in its share of the tiles.
+  const int threads = std::min(Threads(), chunks);
+  const auto sum_share = [&](int thread) {
+    for (int chunk = 0; chunk < chunks; ++chunk) {
+      if (std::cmp_equal((first_tile(chunk) + first_tile(chunk + 1)) * threads / (2 * tiles),
+                         thread))
+        sum_chunk(chunk);
+    }
+  };
+  ParallelFor(threads, std::cref(sum_share));
 
   if (shape().anchored) data.AddAnchorGradient(kernels, precision, chunks);
   data.packed.SumGradients(kernels, data.chunk_gradients.data(), chunks, gradient);

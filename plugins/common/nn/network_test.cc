@@ -3,6 +3,7 @@
 #include <set>
 
 #include "core/parallel.h"
+#include "plugins/common/nn/adam.h"
 #include "plugins/common/nn/every_target_test.h"
 #include "plugins/common/nn/kernels.h"
 #include "plugins/common/nn/network.h"
@@ -153,6 +154,29 @@ TEST_CASE("the gradient's bits do not depend on the threads") {
       CHECK(c.Gradient(precision, SquaredError(c.targets)) == one);
     }
   }
+}
+
+TEST_CASE("nor do a step's, where the network is large enough to be packed in bands") {
+  const Table<float> inputs = Narrowed(RandomRows(3, 5));
+  const Table<> targets = RandomRows(3, 2);
+  const std::vector<int> rows{0, 1, 2};
+  const auto train = [&](int threads, Precision precision) {
+    SetThreads(threads);
+    nn::Network network({.widths = {5, 531, 517, 2}});
+    Initialize(network, Random(0, "bands"));
+    std::vector<float> parameters = network.parameters();
+    std::vector<float> gradient(parameters.size());
+    nn::Adam adam(parameters.size());
+    for (int step = 0; step < 2; ++step) {
+      network.Gradient({.observations = inputs.view(), .rows = rows, .precision = precision},
+                       SquaredError(targets), gradient);
+      adam.Step(gradient, 1e-3, parameters);
+      network.SetParameters(parameters);
+    }
+    return network.parameters();
+  };
+  for (const Precision precision : {Precision::kFloat32, Precision::kMixed, Precision::kBfloat16})
+    CHECK(std::ranges::equal(train(1, precision), train(2, precision)));
 }
 
 TEST_CASE("a tile never splits a group, and a loss may run a network of its own") {

@@ -3,11 +3,19 @@
 #include <algorithm>
 #include <utility>
 
+#include "plugins/common/nn/bands.h"
+
 namespace myna::nn {
 namespace {
 
 Block Padded(float* data, int rows, int columns) {
   return {.data = data, .rows = rows, .columns = columns, .stride = Stride(columns)};
+}
+
+Block Band(Block block, int first, int rows) {
+  block.data = block[first];
+  block.rows = rows;
+  return block;
 }
 
 // A band of rows at a time, so that a large matrix does not thrash the cache.
@@ -54,12 +62,12 @@ void PackedNetwork::SetParameters(std::span<const float> parameters) {
   for (const Layer& layer : layers_) {
     const Block& to = layer.weights;
     const int rows = to.rows + (shape_.bias ? 1 : 0);
-    const int run = to.columns == to.stride ? rows : 1;  // Unpadded rows go in one copy.
-    for (int i = 0; i < rows; i += run) {
-      const std::ptrdiff_t count = std::ptrdiff_t{run} * to.columns;
-      std::copy_n(next, count, to[i]);
-      next += count;
-    }
+    ForEachBand(rows, to.columns, [&](int first, int count) {
+      const int run = to.columns == to.stride ? count : 1;  // Unpadded rows go in one copy.
+      for (std::ptrdiff_t i = first; i < first + count; i += run)
+        std::copy_n(next + (i * to.columns), std::ptrdiff_t{run} * to.columns, to[i]);
+    });
+    next += std::ptrdiff_t{rows} * to.columns;
   }
   const Block last = layers_.back().weights;
   for (int k = 0; k < last.rows; ++k) {
@@ -90,7 +98,12 @@ void PackedNetwork::PrepareTraining(const Kernels& kernels, Precision precision)
     const Block& from = layers_[l].weights;
     layers_[l].paired =
         Padded(&paired_[from.data - weights_.data()], (from.rows + 1) / 2, from.columns);
-    kernels.pair_rows(from, layers_[l].paired.data);
+    ForEachBand(from.rows, from.columns, [&](int first, int count) {
+      // The kernel goes down the columns, so it is given only as many rows as the cache holds.
+      for (int i = first; i < first + count; i += kLanes)
+        kernels.pair_rows(Band(from, i, std::min(kLanes, first + count - i)),
+                          layers_[l].paired[i / 2]);
+    });
   }
   const bool pairs = precision != Precision::kFloat32;
   if (shape_.frozen) return;
@@ -100,15 +113,24 @@ void PackedNetwork::PrepareTraining(const Kernels& kernels, Precision precision)
   transposed_.resize(size);
   float* next = transposed_.data();
   for (Layer& layer : above_first) {
-    Block from = layer.weights;
-    Scratch scratch(pairs ? from.rows * from.stride : 0);
-    if (pairs) {
-      from = scratch.Take(from.rows, from.columns);
-      kernels.pair_columns(layer.weights, from.data);
-      from.columns = (from.columns + 1) / 2;
-    }
-    layer.transposed = Padded(next, from.columns, from.rows);
-    Transpose(from, layer.transposed);
+    const Block& weights = layer.weights;
+    layer.transposed =
+        Padded(next, pairs ? (weights.columns + 1) / 2 : weights.columns, weights.rows);
+    ForEachBand(weights.rows, weights.columns, [&](int first, int count) {
+      Scratch scratch(kLanes * weights.stride);
+      float* paired = scratch.Take(kLanes, weights.columns).data;
+      for (int i = first; i < first + count; i += kLanes) {
+        Block from = Band(weights, i, std::min(kLanes, first + count - i));
+        if (pairs) {
+          kernels.pair_columns(from, paired);
+          from.data = paired;
+          from.columns = layer.transposed.rows;
+        }
+        Block to = layer.transposed;
+        to.data += i;
+        Transpose(from, to);
+      }
+    });
     next = layer.transposed[layer.weights.columns];
   }
 }
@@ -130,7 +152,10 @@ void PackedNetwork::SumGradients(const Kernels& kernels, float* padded, int coun
   for (std::size_t l = frozen() ? layers_.size() - 1 : 0; l < layers_.size(); ++l) {
     Block parts = WeightGradient(l, padded);
     if (l + 1 < layers_.size()) {
-      kernels.sum_blocks(parts, count, gradient_size_, next);
+      ForEachBand(parts.rows, std::ptrdiff_t{count} * parts.columns, [&](int first, int rows) {
+        kernels.sum_blocks(Band(parts, first, rows), count, gradient_size_,
+                           next + (std::ptrdiff_t{first} * parts.columns));
+      });
     } else {
       Scratch scratch(parts.rows * parts.stride);
       Block total = scratch.Take(parts.rows, parts.columns);

@@ -1,6 +1,7 @@
 #include "plugins/common/reinforcement/critic.h"
 
 #include "core/memory.h"
+#include "plugins/common/nn/bands.h"
 
 namespace myna {
 namespace {
@@ -47,7 +48,10 @@ std::pair<std::vector<double>, std::vector<double>> Critic::Values(
   const int size = experience.size();
   std::vector<double> values(size);
   std::vector<double> next(size);
-  network_.Forward(Table<>(experience.observations.view()).view(), {values.data(), size, 1});
+  nn::ForEachBand(size, std::ssize(network_.parameters()) / 8, [&](int first, int count) {
+    network_.Forward(Table<>(experience.observations.view().middleRows(first, count)).view(),
+                     {values.data() + first, count, 1});
+  });
   for (int row = 0; row < size; ++row) {
     if (experience.endings[row] == Ending::kRunning && (row + 1) % experience.steps_per_slot != 0) {
       next[row] = values[row + 1];

@@ -1,6 +1,5 @@
 #pragma once
 
-#include "core/policy.h"
 #include "plugins/common/supervised/samples.h"
 
 namespace myna {
@@ -12,8 +11,8 @@ namespace myna {
 /// where w is the expert's remaining share in the last round, and 0 before. The defaults are
 /// behaviour cloning's.
 struct Blend {
-  const Policy* networks = nullptr;
-  double expert_weight = 1;  ///< β.
+  const Table<>* networks = nullptr;  ///< Their action at each row of the samples.
+  double expert_weight = 1;           ///< β.
   double alpha = 1;
   bool last = true;
 
@@ -25,8 +24,7 @@ struct Blend {
   Table<float> Rolled(const Samples& samples) const {
     if (expert_weight == 1) return Table<float>(samples.labels());
     const auto beta = static_cast<float>(expert_weight);
-    return Table<float>(beta * samples.labels() +
-                        (1 - beta) * networks->EvaluateFloats(samples.observations()).view());
+    return Table<float>(beta * samples.labels() + (1 - beta) * networks->view().cast<float>());
   }
 
   /// Returns the rest of π_next, which does not depend on π̄.

@@ -75,8 +75,8 @@ void InteractiveLearner::CollectRound(const Policy& policy) {
           ExpertWeight(round_), samples());
 }
 
-Figures InteractiveLearner::FitRound(const Policy& policy) {
-  const Blend blend{.networks = &policy,
+Figures InteractiveLearner::FitRound(const Table<>* networks) {
+  const Blend blend{.networks = networks,
                     .expert_weight = ExpertWeight(round_),
                     .alpha = alpha(),
                     .last = round_ + 1 == rounds_};

@@ -33,14 +33,15 @@ class InteractiveLearner : public SupervisedLearner {
 
   int rounds() const { return rounds_; }
   int round() const { return round_; }
+  bool aggregate() const { return aggregate_; }
   double alpha() const { return options_.alpha; }
   double ExpertWeight(int round) const;
 
   /// Collects this round's share of the trajectories, driven by the expert mixed with `policy`.
   void CollectRound(const Policy& policy);
   /// Fits network() to the data, from its present parameters, and moves on to the next round.
-  /// `policy` is the one that drove. Returns the round's line of the log.
-  Figures FitRound(const Policy& policy);
+  /// The constraints need `networks`, as a Blend has them. Returns the round's line of the log.
+  Figures FitRound(const Table<>* networks = nullptr);
 
  private:
   int TrajectoriesBefore(int round) const;

@@ -64,13 +64,14 @@ TEST_CASE_FIXTURE(
   const Eigen::Matrix2d g{{2, 1}, {0, 1}};
   const Eigen::Matrix2d earlier{{0.1, 0}, {-0.3, 0.2}};
   const auto networks = Feedback(rig, earlier);
+  const Table<> mixed = Actions(*networks, x);
   for (const bool last : {false, true}) {
     StabilityConstraint::Options options{
         .certificate = Spec("quadratic; matrix = [4, 1]; rate = 0.9"), .penalty = 7};
     StabilityConstraint constraint(options, rig.context);
     Cost cost;
     constraint.Begin(samples,
-                     {.networks = networks.get(), .expert_weight = 0.6, .alpha = 0.3, .last = last},
+                     {.networks = &mixed, .expert_weight = 0.6, .alpha = 0.3, .last = last},
                      *networks, cost);
     const Eigen::Matrix2d root = Eigen::Vector2d(2, 1).asDiagonal();
     const double reach = std::sqrt((21 + std::sqrt(377)) / 2);  // The norm of root · g.

@@ -32,7 +32,10 @@ class Cmile final : public InteractiveLearner {
   Cmile(Options& options, const Context& context)
       : InteractiveLearner(options, options.aggregate, context),
         registry_(*context.registry),
-        mixture_(registry_.Make<Policy>(MixtureOf(network()), context)) {
+        mixture_(registry_.Make<Policy>(MixtureOf(network()), context)),
+        constrained_(options.stability.certificate ||
+                     options.trust_region.form == TrustRegion::Form::kExplicit),
+        mixed_(0, network().spaces().action.size()) {
     if (network().spaces().action.discrete)
       throw context.Mismatch(*context.system, "real-valued actions to blend", "Choose dagger.");
     context.Require<Ensemble>(*mixture_, "Reinstall Myna's plugins.");
@@ -44,9 +47,18 @@ class Cmile final : public InteractiveLearner {
 
   Figures Iterate() override {
     CollectRound(*mixture_);
+    if (constrained_) {
+      const Table<> fresh = ActionsFrom(mixed_.rows(), *mixture_);
+      for (Eigen::Index i = 0; i < fresh.rows(); ++i) mixed_.Append(fresh[i]);
+    }
     const double share = NewShare();
-    Figures figures = FitRound(*mixture_);  // Algorithm 2.
+    Figures figures = FitRound(&mixed_);  // Algorithm 2.
     dynamic_cast<Ensemble&>(*mixture_).Blend(Clone(network(), registry_), share);
+    if (KeepsMixed()) {
+      mixed_.span() = (1 - share) * mixed_.view() + share * ActionsFrom(0, network()).view();
+    } else {
+      mixed_.Resize(0);
+    }
     return figures;
   }
 
@@ -55,11 +67,14 @@ class Cmile final : public InteractiveLearner {
   void Save(Archive out) const override {
     InteractiveLearner::Save(out);
     Pack(*mixture_, out.Scope("mixture"));
+    if (KeepsMixed()) out.Put("mixed", mixed_);
   }
 
   void Load(const Archive& in) override {
     InteractiveLearner::Load(in);
     mixture_ = Unpack(in.Scope("mixture"), network().spaces(), registry_);
+    mixed_.Resize(KeepsMixed() ? samples().rows() : 0);
+    if (KeepsMixed()) in.Get("mixed", mixed_.values(), {mixed_.rows(), mixed_.columns()});
   }
 
  private:
@@ -75,8 +90,20 @@ class Cmile final : public InteractiveLearner {
     return round() == 0 ? 1 : alpha() / -std::expm1((round() + 1) * std::log1p(-alpha()));
   }
 
+  // Whether the next round will want m_k on the present samples.
+  bool KeepsMixed() const { return constrained_ && aggregate() && round() < rounds(); }
+
+  Table<> ActionsFrom(Eigen::Index first_row, const Policy& policy) const {
+    const Table<> x(samples().observations().bottomRows(samples().rows() - first_row));
+    Table<> actions(x.rows(), mixed_.columns());
+    policy.Evaluate(x.view(), actions.span());
+    return actions;
+  }
+
   const Registry& registry_;
   std::unique_ptr<Policy> mixture_;
+  bool constrained_;
+  Table<> mixed_;  // m_k at each sample. Carried along, it costs one network a round and not k.
 };
 
 }  // namespace

@@ -86,6 +86,33 @@ TEST_CASE("the explicit trust region binds at its radius, and the last is line 8
         doctest::Approx(std::pow(0.4, 3) / 0.6 * error));
 }
 
+TEST_CASE("with aggregation, line 8 measures the present mixture on every round's data") {
+  Rig rig = DrifterRig({});
+  const auto learner = rig.WithPolicy("mlp; hidden = [4]")
+                           .Make<Learner>(
+                               "cmile; trajectories = 8; rounds = 4; alpha = 0.3; steps = 10; "
+                               "trust_region = 'explicit'");
+  std::vector<Trajectory> data;
+  std::unique_ptr<Policy> last;
+  double radius = 0;
+  for (int k = 0; k < 4; ++k) {
+    last = Clone(learner->policy(), Plugins());
+    std::ranges::move(
+        Rollout(
+            *rig.context.system,
+            {.policy = last.get(), .expert = rig.context.expert, .expert_weight = std::pow(0.7, k)},
+            {.stream = Random(0, "train"), .first = 2L * k, .count = 2}),
+        std::back_inserter(data));
+    radius = Figure(learner->Iterate(), "trust_radius");
+  }
+  double error = 0;
+  for (const Trajectory& run : data) {
+    const Table<> x(run.observations.view().topRows(run.steps()));
+    error += (Actions(*last, x).view() - run.labels.view()).rowwise().norm().mean() / 8;
+  }
+  CHECK(radius == doctest::Approx(std::pow(0.7, 4) / 0.3 * (1 - std::pow(0.7, 3)) * error));
+}
+
 TEST_CASE("a penalty or dual ascent enforces a rate that the expert itself does not meet") {
   const auto worst = [](const std::string& options) {
     return Rounds(

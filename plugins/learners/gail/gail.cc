@@ -57,7 +57,10 @@ class Gail final : public Learner {
           .Add("rounds", rounds,
                "Batches of experience. Each moves the reward, and then the policy.")
           .AtLeast(1);
-      schema.Add("kappa", ascent.kappa, "The bound on the norm of the reward's parameters.")
+      schema
+          .Add("kappa", ascent.kappa,
+               "The bound on the norm of the reward's parameters. logistic has none, and no use "
+               "for mu or ascent_rate.")
           .Above(0);
       schema.Add("mu", ascent.mu, "The weight on half their squared norm.").Above(0);
       schema
