@@ -1,10 +1,10 @@
 #include "core/archive.h"
 
 #include <algorithm>
-#include <format>
 #include <utility>
 
 #include "core/error.h"
+#include "core/formatted.h"
 
 namespace myna {
 namespace {
@@ -12,13 +12,13 @@ namespace {
 template <class T>
 std::string TypeName() {
   if constexpr (std::is_same_v<T, char>) return "U8";
-  return std::format("{}{}", std::is_integral_v<T> ? 'I' : 'F', 8 * sizeof(T));
+  return Formatted("{}{}", std::is_integral_v<T> ? 'I' : 'F', 8 * sizeof(T));
 }
 
 std::string Describe(const std::string& type, const std::vector<int64_t>& shape) {
   std::string sizes;
-  for (const int64_t size : shape) sizes += std::format("{}{}", sizes.empty() ? "" : ", ", size);
-  return std::format("{}[{}]", type, sizes);
+  for (const int64_t size : shape) sizes += Formatted("{}{}", sizes.empty() ? "" : ", ", size);
+  return Formatted("{}[{}]", type, sizes);
 }
 
 }  // namespace
@@ -28,7 +28,7 @@ Archive::Archive(Tensors tensors, std::string source)
 
 Archive Archive::Scope(std::string_view name) const {
   Archive scope = *this;
-  scope.prefix_ += std::format("{}.", name);
+  scope.prefix_ += Formatted("{}.", name);
   return scope;
 }
 
@@ -47,9 +47,9 @@ void Archive::Get(std::string_view name, std::span<T> values,
   const Tensor& tensor = At(name);
   if (tensor.type != TypeName<T>() || tensor.shape != shape ||
       tensor.bytes.size() != values.size_bytes()) {
-    throw InputError(std::format("In {}, {}{} should be {}, but is {}.", source_, prefix_, name,
-                                 Describe(TypeName<T>(), shape),
-                                 Describe(tensor.type, tensor.shape)));
+    throw InputError(Formatted("In {}, {}{} should be {}, but is {}.", source_, prefix_, name,
+                               Describe(TypeName<T>(), shape),
+                               Describe(tensor.type, tensor.shape)));
   }
   std::ranges::copy(tensor.bytes, reinterpret_cast<char*>(values.data()));
 }
@@ -87,7 +87,7 @@ std::string Archive::GetText(std::string_view name) const {
 const Tensor& Archive::At(std::string_view name) const {
   const auto found = tensors_->find(prefix_ + std::string(name));
   if (found == tensors_->end()) {
-    throw InputError(std::format("In {}, {}{} is missing.", source_, prefix_, name));
+    throw InputError(Formatted("In {}, {}{} is missing.", source_, prefix_, name));
   }
   return found->second;
 }

@@ -1,9 +1,9 @@
 #include "core/checksum.h"
 
 #include <zlib.h>
-#include <format>
 
 #include "core/error.h"
+#include "core/formatted.h"
 
 namespace myna {
 
@@ -14,12 +14,12 @@ Checksum& Checksum::Add(std::string_view bytes) {
   return *this;
 }
 
-std::string Checksum::text() const { return std::format("{:08x}", sum_); }
+std::string Checksum::text() const { return Formatted("{:08x}", sum_); }
 
 void PinChecksum(std::optional<std::string>& option, std::string_view key, const std::string& found,
                  std::string_view subject) {
   if (option.value_or(found) != found && option != "any") {
-    throw InputError(std::format(
+    throw InputError(Formatted(
         R"({} is "{}", but {} has changed, and now has "{}". Set that, or "any", to use it.)", key,
         *option, subject, found));
   }

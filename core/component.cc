@@ -1,8 +1,7 @@
 #include "core/component.h"
 
-#include <format>
-
 #include "core/demonstrations.h"
+#include "core/formatted.h"
 
 namespace myna {
 namespace {
@@ -11,9 +10,9 @@ template <class T>
 T& Present(T* part, const std::string& label, std::string_view need, std::string_view kind) {
   if (part != nullptr) return *part;
   throw MismatchError(
-      std::format("{0} needs {1}, but the experiment has none. Name one under [{2}] or with --{2}; "
-                  "`myna list {2}` shows the choices.",
-                  label, need, kind));
+      Formatted("{0} needs {1}, but the experiment has none. Name one under [{2}] or with --{2}; "
+                "`myna list {2}` shows the choices.",
+                label, need, kind));
 }
 
 }  // namespace
@@ -26,7 +25,7 @@ const Spaces& Context::RequireSpaces() const {
 
 const System& Context::RequireSystem() const {
   if (system == nullptr && demonstrations != nullptr) {
-    throw MismatchError(std::format(
+    throw MismatchError(Formatted(
         "{} needs a system to run episodes on, but the experiment has only demonstrations. Name "
         "one under [system] or with --system. Without one, the learner bc works.",
         label));
@@ -36,7 +35,7 @@ const System& Context::RequireSystem() const {
 
 const Expert& Context::RequireExpert() const {
   if (expert == nullptr && demonstrations != nullptr) {
-    throw MismatchError(std::format(
+    throw MismatchError(Formatted(
         "{} needs an expert that it can query, but the experiment has only demonstrations. Name "
         "one under [expert] or with --expert. Without one, the learners bc and gail work.",
         label));
@@ -46,7 +45,7 @@ const Expert& Context::RequireExpert() const {
 
 Demonstrations& Context::RequireDemonstrations() const {
   if (demonstrations == nullptr) {
-    throw MismatchError(std::format(
+    throw MismatchError(Formatted(
         "{} needs demonstrations, but the experiment has none. Set demonstrations.path to a file "
         "of them; or name an expert, and set demonstrations.episodes to have it record them.",
         label));
@@ -60,7 +59,7 @@ Policy& Context::RequirePolicy() const { return Present(policy, label, "a policy
 MismatchError Context::Mismatch(const Component& partner, std::string_view need,
                                 std::string_view remedy) const {
   return MismatchError(
-      std::format("{} needs {}, which {} does not have. {}", label, need, partner.label(), remedy));
+      Formatted("{} needs {}, which {} does not have. {}", label, need, partner.label(), remedy));
 }
 
 }  // namespace myna

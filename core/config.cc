@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
-#include <format>
 
+#include "core/formatted.h"
 #include "core/toml.h"
 
 namespace myna {
@@ -72,17 +72,17 @@ void Config::Merge(const Config& other) {
 InputError Config::Error(std::string_view complaint) const {
   std::string place;
   if (origin_.source) {
-    place = origin_.source->name + (origin_.line > 0 ? std::format(":{}: ", origin_.line) : ": ");
+    place = origin_.source->name + (origin_.line > 0 ? Formatted(":{}: ", origin_.line) : ": ");
   }
   return InputError(
-      std::format("{}{}{}{}", place, origin_.key, origin_.key.empty() ? "" : " ", complaint));
+      Formatted("{}{}{}{}", place, origin_.key, origin_.key.empty() ? "" : " ", complaint));
 }
 
 InputError Config::Expected(std::string_view expected) const {
   constexpr size_t kLongest = 60;
   std::string found = InlineToml(*this);
   if (found.size() > kLongest) found = found.substr(0, kLongest) + "...";
-  return Error(std::format("must be {}, but is {}.", expected, found));
+  return Error(Formatted("must be {}, but is {}.", expected, found));
 }
 
 std::optional<std::string> FirstDifference(const Config& a, const Config& b) {
@@ -101,7 +101,7 @@ std::optional<std::string> FirstDifference(const Config& a, const Config& b) {
     const Config* other = b.Find(key);
     if (other == nullptr) return key;
     if (const auto inner = FirstDifference(value, *other))
-      return inner->empty() ? key : std::format("{}.{}", key, *inner);
+      return inner->empty() ? key : Formatted("{}.{}", key, *inner);
   }
   for (const auto& [key, value] : *right) {
     if (a.Find(key) == nullptr) return key;

@@ -2,9 +2,10 @@
 
 #include <algorithm>
 #include <cctype>
-#include <format>
 #include <numeric>
 #include <vector>
+
+#include "core/formatted.h"
 
 namespace myna {
 namespace {
@@ -35,11 +36,11 @@ std::string Suggest(std::string_view given, std::span<const std::string> valid) 
   };
   const std::string& nearest = *std::ranges::min_element(valid, {}, distance);
   if (2 * distance(nearest) < std::max(given.size(), nearest.size())) {
-    return std::format("Did you mean \"{}\"?", nearest);
+    return Formatted("Did you mean \"{}\"?", nearest);
   }
   std::string list;
   for (const std::string& name : valid) list += (list.empty() ? "" : ", ") + name;
-  return std::format("Choose from: {}.", list);
+  return Formatted("Choose from: {}.", list);
 }
 
 }  // namespace myna

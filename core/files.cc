@@ -5,11 +5,11 @@
 #include <array>
 #include <cerrno>
 #include <cstdio>
-#include <format>
 #include <memory>
 #include <system_error>
 
 #include "core/error.h"
+#include "core/formatted.h"
 
 namespace myna {
 namespace {
@@ -23,12 +23,12 @@ using File = std::unique_ptr<FILE, Close>;
 
 std::string ReadFile(const std::filesystem::path& file, size_t limit) {
   const auto unreadable = [&] {
-    return InputError(std::format("{} cannot be read: {}.", file.string(),
-                                  std::generic_category().message(errno)));
+    return InputError(
+        Formatted("{} cannot be read: {}.", file.string(), std::generic_category().message(errno)));
   };
   const auto too_large = [&] {
     return InputError(
-        std::format("{} is larger than the limit of {} MB.", file.string(), limit >> 20));
+        Formatted("{} is larger than the limit of {} MB.", file.string(), limit >> 20));
   };
   const File in(std::fopen(file.c_str(), "rbe"));
   if (!in) throw unreadable();

@@ -1,8 +1,9 @@
 #include "core/format.h"
 
-#include <format>
 #include <memory>
 #include <utility>
+
+#include "core/formatted.h"
 
 namespace myna {
 
@@ -22,7 +23,7 @@ Series Series::Lazy(std::string name, int64_t rows, int width,
 }
 
 Series Series::Unreadable(std::string name, int64_t rows, std::string_view complaint) {
-  const std::string message = std::format("column {} {}. Choose other columns.", name, complaint);
+  const std::string message = Formatted("column {} {}. Choose other columns.", name, complaint);
   return {.name = std::move(name),
           .rows = rows,
           .read = [message](int64_t /*first*/, MatrixSpan /*into*/) {
@@ -39,15 +40,15 @@ Series Series::Slice(int64_t first, int64_t count) const {
 }
 
 InputError DataSource::Error(std::string_view complaint) const {
-  return InputError(std::format("{} {}", path.string(), complaint));
+  return InputError(Formatted("{} {}", path.string(), complaint));
 }
 
 void DataSource::RequireWithinLimit(double bytes) const {
   if (bytes <= size_limit) return;
   throw Error(
-      std::format("unpacks to at least {:.3g} GB, which is past the limit of {:.3g} GB. If that is "
-                  "right, raise demonstrations.size_limit.",
-                  bytes / 1e9, size_limit / 1e9));
+      Formatted("unpacks to at least {:.3g} GB, which is past the limit of {:.3g} GB. If that is "
+                "right, raise demonstrations.size_limit.",
+                bytes / 1e9, size_limit / 1e9));
 }
 
 }  // namespace myna

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include <format>
+#include "core/formatted.h"
 
 namespace myna {
 
@@ -23,16 +23,16 @@ double FigureNamed(const Figures& figures, std::string_view name) {
 void SaveFigures(const Figures& figures, Archive out) {
   out.PutInteger("count", std::ssize(figures));
   for (size_t i = 0; i < figures.size(); ++i) {
-    out.PutText(std::format("{}.name", i), figures[i].first);
-    out.PutNumber(std::format("{}.value", i), figures[i].second);
+    out.PutText(Formatted("{}.name", i), figures[i].first);
+    out.PutNumber(Formatted("{}.value", i), figures[i].second);
   }
 }
 
 Figures LoadFigures(const Archive& in) {
   Figures figures;
   for (int64_t i = 0; i < in.GetInteger("count"); ++i) {
-    figures.emplace_back(in.GetText(std::format("{}.name", i)),
-                         in.GetNumber(std::format("{}.value", i)));
+    figures.emplace_back(in.GetText(Formatted("{}.name", i)),
+                         in.GetNumber(Formatted("{}.value", i)));
   }
   return figures;
 }

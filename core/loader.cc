@@ -10,8 +10,9 @@
 #include <boost/dll/runtime_symbol_info.hpp>
 #include <boost/dll/shared_library.hpp>
 #include <cstring>
-#include <format>
 #include <system_error>
+
+#include "core/formatted.h"
 
 namespace myna {
 namespace {
@@ -21,7 +22,7 @@ namespace fs = std::filesystem;
 constexpr const char* kSymbol = "myna_plugin";
 
 InputError Unusable(const fs::path& file, std::string_view cause) {
-  return InputError(std::format("The plugin {} cannot be used: {}.", file.string(), cause));
+  return InputError(Formatted("The plugin {} cannot be used: {}.", file.string(), cause));
 }
 
 // A missing symbol fails here, and not an hour into a run. The library is never unloaded, because
@@ -32,20 +33,20 @@ boost::dll::shared_library Open(const fs::path& file, std::error_code& error) {
 }
 
 void CheckManifest(const Manifest* manifest, const fs::path& file, Kind kind) {
-  if (manifest == nullptr) throw Unusable(file, std::format("{} returned null", kSymbol));
+  if (manifest == nullptr) throw Unusable(file, Formatted("{} returned null", kSymbol));
   if (manifest->abi_version != kAbiVersion) {
-    throw Unusable(file, std::format("it was built for ABI version {}, but this Myna has version "
-                                     "{}. Rebuild it against these headers",
-                                     manifest->abi_version, kAbiVersion));
+    throw Unusable(file, Formatted("it was built for ABI version {}, but this Myna has version "
+                                   "{}. Rebuild it against these headers",
+                                   manifest->abi_version, kAbiVersion));
   }
   if (std::string_view(manifest->standard_library) != kStandardLibrary) {
-    throw Unusable(file, std::format("it was built with {}, but this Myna uses {}",
-                                     manifest->standard_library, kStandardLibrary));
+    throw Unusable(file, Formatted("it was built with {}, but this Myna uses {}",
+                                   manifest->standard_library, kStandardLibrary));
   }
   if (manifest->kind.name != kind.name || manifest->name != file.stem()) {
-    throw Unusable(
-        file, std::format("it holds {} \"{}\", but its folder and file name say {} \"{}\"",
-                          manifest->kind.name, manifest->name, kind.name, file.stem().string()));
+    throw Unusable(file,
+                   Formatted("it holds {} \"{}\", but its folder and file name say {} \"{}\"",
+                             manifest->kind.name, manifest->name, kind.name, file.stem().string()));
   }
 }
 
@@ -54,17 +55,17 @@ const Manifest& Load(const fs::path& file, Kind kind) {
   const boost::dll::shared_library library = Open(file, error);
   if (error) {
     const char* cause = dlerror();
-    throw Unusable(file, std::format("it does not load as a shared library ({})",
-                                     cause != nullptr ? cause : error.message()));
+    throw Unusable(file, Formatted("it does not load as a shared library ({})",
+                                   cause != nullptr ? cause : error.message()));
   }
   if (!library.has(kSymbol)) {
-    throw Unusable(file, std::format("it lacks the symbol {}, which MYNA_PLUGIN defines", kSymbol));
+    throw Unusable(file, Formatted("it lacks the symbol {}, which MYNA_PLUGIN defines", kSymbol));
   }
   const Manifest* manifest = nullptr;
   try {
     manifest = library.get<const Manifest*()>(kSymbol)();
   } catch (const std::exception& thrown) {
-    throw Unusable(file, std::format("it failed while starting ({})", thrown.what()));
+    throw Unusable(file, Formatted("it failed while starting ({})", thrown.what()));
   } catch (...) {
     throw Unusable(file, "it threw while starting");
   }
@@ -111,7 +112,7 @@ void Probe(const fs::path& file, Kind kind) {
   boost::trim(said);
   std::ranges::replace(said, '\n', ' ');
   if (said.empty()) said = WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it called exit";
-  throw Unusable(file, std::format("it failed while loading ({})", said));
+  throw Unusable(file, Formatted("it failed while loading ({})", said));
 }
 
 }  // namespace

@@ -5,12 +5,12 @@
 
 #include <algorithm>
 #include <filesystem>
-#include <format>
 #include <fstream>
 #include <limits>
 #include <string>
 
 #include "core/error.h"
+#include "core/formatted.h"
 
 namespace myna {
 namespace {
@@ -46,8 +46,8 @@ double MemoryLimit() {
 
 void RequireMemory(double bytes, std::string_view cause) {
   if (bytes <= MemoryLimit()) return;
-  throw InputError(std::format("{} would need {:.3g} GB of memory, but {:.3g} GB is available.",
-                               cause, bytes / 1e9, MemoryLimit() / 1e9));
+  throw InputError(Formatted("{} would need {:.3g} GB of memory, but {:.3g} GB is available.",
+                             cause, bytes / 1e9, MemoryLimit() / 1e9));
 }
 
 }  // namespace myna

@@ -1,9 +1,10 @@
 #include "core/option_types.h"
 
 #include <cmath>
-#include <format>
 #include <limits>
 #include <utility>
+
+#include "core/formatted.h"
 
 namespace myna {
 namespace {
@@ -21,7 +22,7 @@ template <class T>
 T ReadInteger(const Config& config) {
   using Limits = std::numeric_limits<T>;
   const auto out_of_range = [&] {
-    return config.Expected(std::format("between {} and {}", Limits::min(), Limits::max()));
+    return config.Expected(Formatted("between {} and {}", Limits::min(), Limits::max()));
   };
   // 1e6 is a handy way to write a count.
   if (const auto* real = config.If<double>(); real != nullptr && *real == std::floor(*real)) {
@@ -86,8 +87,8 @@ Table<> OptionType<Table<>>::Read(const Config& config) {
                             : std::vector{OptionType<double>::Read(row)};
     if (matrix.rows() == 0) matrix = {0, std::ssize(values)};
     if (std::ssize(values) != matrix.columns()) {
-      throw row.Error(std::format("has {} numbers, but the first row has {}.", values.size(),
-                                  matrix.columns()));
+      throw row.Error(
+          Formatted("has {} numbers, but the first row has {}.", values.size(), matrix.columns()));
     }
     matrix.Append(View(values));
   }

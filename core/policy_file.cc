@@ -2,9 +2,9 @@
 
 #include <cmath>
 #include <cstring>
-#include <format>
 
 #include "core/expert.h"
+#include "core/formatted.h"
 #include "core/safetensors.h"
 #include "core/schema.h"
 
@@ -29,14 +29,14 @@ Space ReadSpace(const Config& config) {
   try {
     Space::Box(space.low, space.high);
   } catch (const std::invalid_argument& error) {
-    throw config.Error(std::format("is damaged: {}.", error.what()));
+    throw config.Error(Formatted("is damaged: {}.", error.what()));
   }
   return space;
 }
 
 const Config& Entry(const Config& table, std::string_view key) {
   const Config* entry = table.Find(key);
-  if (entry == nullptr) throw table.Error(std::format("the table [{}] is missing.", key));
+  if (entry == nullptr) throw table.Error(Formatted("the table [{}] is missing.", key));
   return *entry;
 }
 
@@ -51,13 +51,13 @@ bool AllFinite(const std::string& bytes) {
 }
 
 std::string Size(const Space& space, std::string_view noun) {
-  if (space.discrete) return std::format("one of {} {}s", space.high[0] + 1, noun);
-  return std::format("{} {}{}", space.size(), noun, space.size() == 1 ? "" : "s");
+  if (space.discrete) return Formatted("one of {} {}s", space.high[0] + 1, noun);
+  return Formatted("{} {}{}", space.size(), noun, space.size() == 1 ? "" : "s");
 }
 
 std::string Sizes(const Spaces& spaces) {
-  return std::format("{} and {}", Size(spaces.observation, "observation"),
-                     Size(spaces.action, "action"));
+  return Formatted("{} and {}", Size(spaces.observation, "observation"),
+                   Size(spaces.action, "action"));
 }
 
 }  // namespace
@@ -89,7 +89,7 @@ SavedPolicy LoadPolicy(const std::filesystem::path& path, const Registry& regist
   for (const auto& [name, tensor] : saved.archive.tensors()) {
     if ((tensor.type == "F32" && !AllFinite<float>(tensor.bytes)) ||
         (tensor.type == "F64" && !AllFinite<double>(tensor.bytes))) {
-      throw InputError(std::format("In {}, {} holds NaN or infinity.", file.string(), name));
+      throw InputError(Formatted("In {}, {} holds NaN or infinity.", file.string(), name));
     }
   }
   const Spaces spaces{.observation = ReadSpace(Entry(saved.config, "observations")),
@@ -107,9 +107,9 @@ void RequireFit(const Policy& policy, const std::filesystem::path& path, const S
                 std::string_view owner) {
   if (Sizes(policy.spaces()) == Sizes(spaces)) return;
   throw InputError(
-      std::format("The policy in {} has {}, but {} has {}. Use it with a system of the sizes it "
-                  "was trained on.",
-                  path.string(), Sizes(policy.spaces()), owner, Sizes(spaces)));
+      Formatted("The policy in {} has {}, but {} has {}. Use it with a system of the sizes it "
+                "was trained on.",
+                path.string(), Sizes(policy.spaces()), owner, Sizes(spaces)));
 }
 
 }  // namespace myna

@@ -5,8 +5,9 @@
 #include <sys/wait.h>
 #include <unistd.h>
 #include <cstring>
-#include <format>
 #include <system_error>
+
+#include "core/formatted.h"
 
 namespace myna {
 
@@ -40,11 +41,11 @@ pid_t Spawn(const std::vector<std::string>& command, const std::filesystem::path
 
 std::string Failure(int status) {
   if (WIFSIGNALED(status))
-    return std::format("its process was ended by signal {} ({})", WTERMSIG(status),
-                       strsignal(WTERMSIG(status)));
+    return Formatted("its process was ended by signal {} ({})", WTERMSIG(status),
+                     strsignal(WTERMSIG(status)));
   return WEXITSTATUS(status) == 0
              ? ""
-             : std::format("its process exited with status {}", WEXITSTATUS(status));
+             : Formatted("its process exited with status {}", WEXITSTATUS(status));
 }
 
 }  // namespace myna

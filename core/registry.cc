@@ -4,12 +4,12 @@
 #include <array>
 #include <boost/algorithm/string/predicate.hpp>
 #include <cstdlib>
-#include <format>
 #include <ranges>
 
 #include "core/expert.h"
 #include "core/exporter.h"
 #include "core/format.h"
+#include "core/formatted.h"
 #include "core/learner.h"
 #include "core/loader.h"
 #include "core/metric.h"
@@ -37,7 +37,7 @@ void Guard(const Description& plugin, const std::function<void()>& start) {
   } catch (...) {  // NOLINT(bugprone-empty-catch)
   }
   throw InputError(
-      std::format("{} ({}) failed while starting: {}", plugin.label, plugin.file.string(), cause));
+      Formatted("{} ({}) failed while starting: {}", plugin.label, plugin.file.string(), cause));
 }
 
 }  // namespace
@@ -56,7 +56,7 @@ Kind KindNamed(std::string_view name) {
     if (boost::iequals(name, kind.name) || boost::iequals(name, kind.folder)) return kind;
     names.emplace_back(kind.name);
   }
-  throw InputError(std::format("\"{}\" is not a kind of plugin. {}", name, Suggest(name, names)));
+  throw InputError(Formatted("\"{}\" is not a kind of plugin. {}", name, Suggest(name, names)));
 }
 
 Registry::Registry(const std::vector<fs::path>& folders) : folders_{InstalledPlugins()} {
@@ -72,7 +72,7 @@ Registry::Registry(const std::vector<fs::path>& folders) : folders_{InstalledPlu
   }
   for (const fs::path& folder : folders) {
     if (!is_directory(folder)) {
-      throw InputError(std::format("The plugin path {} is not a folder.", folder.string()));
+      throw InputError(Formatted("The plugin path {} is not a folder.", folder.string()));
     }
     add(folder);
   }
@@ -104,7 +104,7 @@ Description Registry::Describe(Kind kind, std::string_view name) const {
 Description Registry::Open(Kind kind, const Config& name) const {
   const std::string given = OptionType<std::string>::Read(name);
   const std::scoped_lock lock(mutex_);
-  auto& [file, manifest] = loaded_[std::format("{}/{}", kind.folder, given)];
+  auto& [file, manifest] = loaded_[Formatted("{}/{}", kind.folder, given)];
   if (manifest == nullptr) {
     // The name is matched against the folders' entries, so it can never reach outside them.
     std::vector<fs::path> matches;
@@ -112,19 +112,18 @@ Description Registry::Open(Kind kind, const Config& name) const {
       if (boost::iequals(stem, given)) matches.push_back(path);
     }
     if (matches.empty()) {
-      throw name.Error(std::format("{}\"{}\" is not a known {}. {}",
-                                   name.origin().source ? "= " : "", given, kind.name,
-                                   Suggest(given, Names(kind))));
+      throw name.Error(Formatted("{}\"{}\" is not a known {}. {}", name.origin().source ? "= " : "",
+                                 given, kind.name, Suggest(given, Names(kind))));
     }
     if (matches.size() > 1) {
-      throw InputError(std::format("Two plugins are {} \"{}\": {} and {}. Rename or remove one.",
-                                   kind.name, given, matches[0].string(), matches[1].string()));
+      throw InputError(Formatted("Two plugins are {} \"{}\": {} and {}. Rename or remove one.",
+                                 kind.name, given, matches[0].string(), matches[1].string()));
     }
     file = matches[0];
     manifest = &LoadPlugin(file, kind, /*probe=*/file.parent_path().parent_path() != folders_[0]);
   }
   Description plugin;
-  plugin.label = std::format("{} \"{}\"", kind.name, manifest->name);
+  plugin.label = Formatted("{} \"{}\"", kind.name, manifest->name);
   plugin.name = manifest->name;
   plugin.summary = manifest->summary;
   plugin.file = file;
@@ -138,8 +137,8 @@ Description Registry::Open(Kind kind, const Config& name) const {
 std::unique_ptr<Component> Registry::Make(Kind kind, const Config& config, Context context) const {
   const Config* name = config.Find("name");
   if (name == nullptr) {
-    throw config.Error(std::format("needs a name, to say which {} it is. {}", kind.name,
-                                   Suggest("", Names(kind))));
+    throw config.Error(
+        Formatted("needs a name, to say which {} it is. {}", kind.name, Suggest("", Names(kind))));
   }
   const Description plugin = Open(kind, *name);
   Config options = config;

@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
-#include <format>
 #include <nlohmann/json.hpp>
 
 #include "core/checksum.h"
 #include "core/files.h"
+#include "core/formatted.h"
 #include "core/impostors.h"
 #include "core/memory.h"
 #include "core/toml.h"
@@ -64,18 +64,18 @@ class Reader {
           .archive = Archive(std::move(tensors), file_.string()),
           .checksum = std::move(checksum)};
     } catch (const Json::exception& error) {
-      throw Error(std::format("has a damaged header ({})", error.what()));
+      throw Error(Formatted("has a damaged header ({})", error.what()));
     }
   }
 
  private:
   InputError Error(std::string_view complaint) const {
-    return InputError(std::format("{} {}.", file_.string(), complaint));
+    return InputError(Formatted("{} {}.", file_.string(), complaint));
   }
 
   InputError CutOff(uint64_t needed) const {
     return Error(
-        std::format("is cut off: it has {} bytes, and needs at least {}", bytes_.size(), needed));
+        Formatted("is cut off: it has {} bytes, and needs at least {}", bytes_.size(), needed));
   }
 
   Json ReadHeader() {
@@ -84,7 +84,7 @@ class Reader {
     std::memcpy(&size, bytes_.data(), sizeof size);
     if (size > kLargestHeader || bytes_[sizeof size] != '{') {
       if (const std::string what = KnownImpostor(bytes_); !what.empty()) throw Error("is " + what);
-      throw Error(std::format("is not a {} file: it is not in safetensors format", format_.name));
+      throw Error(Formatted("is not a {} file: it is not in safetensors format", format_.name));
     }
     if (bytes_.size() < sizeof size + size) throw CutOff(sizeof size + size);
     data_ = std::string_view(bytes_).substr(sizeof size + size);
@@ -98,12 +98,12 @@ class Reader {
   void CheckFormat(const Json& metadata) const {
     const std::string name = metadata.value("format", "");
     if (name != format_.name) {
-      throw Error(std::format("is not a {} file: its format is \"{}\"", format_.name, name));
+      throw Error(Formatted("is not a {} file: its format is \"{}\"", format_.name, name));
     }
     const std::string version = metadata.at("version");
     if (version != std::to_string(format_.version)) {
-      throw Error(std::format("has format version {}, but this Myna reads version {}. Upgrade Myna",
-                              version, format_.version));
+      throw Error(Formatted("has format version {}, but this Myna reads version {}. Upgrade Myna",
+                            version, format_.version));
     }
   }
 
@@ -114,7 +114,7 @@ class Reader {
     const bool valid = size > 0 && std::ranges::none_of(tensor.shape, [](auto n) { return n < 0; });
     for (const int64_t length : tensor.shape) size *= static_cast<double>(length);
     if (!valid || end < begin || size != static_cast<double>(end - begin)) {
-      throw Error(std::format("is damaged: the type, shape and size of {} disagree", name));
+      throw Error(Formatted("is damaged: the type, shape and size of {} disagree", name));
     }
     if (end > data_.size()) throw CutOff(bytes_.size() - data_.size() + end);
     claimed_ += end - begin;

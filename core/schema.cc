@@ -4,8 +4,8 @@
 #include <boost/algorithm/string/join.hpp>
 #include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
-#include <format>
 
+#include "core/formatted.h"
 #include "core/toml.h"
 
 namespace myna {
@@ -50,10 +50,9 @@ Option& Option::OneOf(std::vector<std::string> choices) {
 std::string Option::range() const {
   if (!choices_.empty()) return boost::join(choices_, " | ");
   std::vector<std::string> limits;
-  if (low_)
-    limits.push_back(std::format("{} {}", low_->strict ? "above" : "at least", low_->value));
+  if (low_) limits.push_back(Formatted("{} {}", low_->strict ? "above" : "at least", low_->value));
   if (high_) {
-    limits.push_back(std::format("{} {}", high_->strict ? "below" : "at most", high_->value));
+    limits.push_back(Formatted("{} {}", high_->strict ? "below" : "at most", high_->value));
   }
   return boost::join(limits, " and ");
 }
@@ -68,7 +67,7 @@ size_t Option::Choose(const Config& config, const std::vector<std::string>& choi
   const auto found =
       std::ranges::find_if(choices, [&](const auto& name) { return boost::iequals(name, text); });
   if (found == choices.end()) {
-    throw config.Error(std::format("cannot be {}. {}", InlineToml(config), Suggest(text, choices)));
+    throw config.Error(Formatted("cannot be {}. {}", InlineToml(config), Suggest(text, choices)));
   }
   return found - choices.begin();
 }
@@ -96,7 +95,7 @@ void Schema::Read(const Config& table, std::string_view owner) const {
       std::vector<std::string> names;
       names.reserve(options_.size());
       for (const Option& known : options_) names.push_back(known.name());
-      throw value.Error(std::format("is not an option of {}. {}", owner, Suggest(key, names)));
+      throw value.Error(Formatted("is not an option of {}. {}", owner, Suggest(key, names)));
     }
     option->Read(value);
   }

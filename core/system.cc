@@ -1,7 +1,8 @@
 #include "core/system.h"
 
-#include <format>
 #include <utility>
+
+#include "core/formatted.h"
 
 namespace myna {
 
@@ -16,13 +17,13 @@ Columns System::Bind(std::string_view field, const Context& context) const {
   for (const Field& candidate : spec_.fields) {
     if (candidate.name == field) return {.first = first, .size = candidate.size};
     first += candidate.size;
-    names += std::format("{}\"{}\"", names.empty() ? "" : ", ", candidate.name);
+    names += Formatted("{}\"{}\"", names.empty() ? "" : ", ", candidate.name);
   }
   throw context.Mismatch(
-      *this, std::format("a state field \"{}\"", field),
-      std::format("Its fields are {}. Choose a system and a partner that fit; `myna describe` "
-                  "says what each needs.",
-                  names.empty() ? "none" : names));
+      *this, Formatted("a state field \"{}\"", field),
+      Formatted("Its fields are {}. Choose a system and a partner that fit; `myna describe` "
+                "says what each needs.",
+                names.empty() ? "none" : names));
 }
 
 Batch::Batch(const System& system, int slots)

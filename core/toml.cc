@@ -3,13 +3,13 @@
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/algorithm/string/trim.hpp>
-#include <format>
 #include <set>
 #include <sstream>
 
 #include <toml++/toml.h>
 
 #include "core/files.h"
+#include "core/formatted.h"
 
 namespace myna {
 namespace {
@@ -29,7 +29,7 @@ void RefuseEndlessKeys(std::string_view text, const std::string& name) {
     if (quote != 0) continue;
     if (c == '\n' || c == ',' || c == '=') dots = 0;
     if (c == '.' && ++dots > kMostDots) {
-      throw InputError(std::format("{}: a key nests deeper than {} levels.", name, kDeepest));
+      throw InputError(Formatted("{}: a key nests deeper than {} levels.", name, kDeepest));
     }
   }
 }
@@ -46,13 +46,13 @@ class Converter {
         .line = has_lines_ && depth > 0 ? static_cast<int>(node.source().begin.line) : 0,
         .key = key};
     config.set_origin(origin);
-    if (depth > kDeepest) throw config.Error(std::format("nests deeper than {} levels.", kDeepest));
+    if (depth > kDeepest) throw config.Error(Formatted("nests deeper than {} levels.", kDeepest));
     if (const auto* table = node.as_table()) {
       config = ConvertTable(*table, key, depth);
     } else if (const auto* array = node.as_array()) {
       Config::List list;
       for (const toml::node& element : *array) {
-        list.push_back(Convert(element, std::format("{}[{}]", key, list.size()), depth + 1));
+        list.push_back(Convert(element, Formatted("{}[{}]", key, list.size()), depth + 1));
       }
       config = std::move(list);
     } else {
@@ -75,7 +75,7 @@ class Converter {
     for (const auto& [toml_key, node] : table) {
       const std::string name(toml_key.str());
       entries.emplace_back(
-          name, Convert(node, key.empty() ? name : std::format("{}.{}", key, name), depth + 1));
+          name, Convert(node, key.empty() ? name : Formatted("{}.{}", key, name), depth + 1));
       if (!seen.insert(boost::to_lower_copy(name)).second) {
         throw entries.back().second.Error("is given twice, in different letter case.");
       }
@@ -103,12 +103,12 @@ std::string Key(const std::string& key) {
 void WriteTable(const Config::Entries& entries, const std::string& path, std::string& out) {
   for (const auto& [key, value] : entries) {
     if (value.If<Config::Entries>() != nullptr) continue;
-    out += std::format("{} = {}\n", Key(key), InlineToml(value));
+    out += Formatted("{} = {}\n", Key(key), InlineToml(value));
   }
   for (const auto& [key, value] : entries) {
     if (const auto* table = value.If<Config::Entries>()) {
-      out += std::format("{}[{}{}]\n", out.empty() ? "" : "\n", path, Key(key));
-      WriteTable(*table, std::format("{}{}.", path, Key(key)), out);
+      out += Formatted("{}[{}{}]\n", out.empty() ? "" : "\n", path, Key(key));
+      WriteTable(*table, Formatted("{}{}.", path, Key(key)), out);
     }
   }
 }
@@ -121,8 +121,8 @@ Config ParseToml(std::string_view text, Config::Source source) {
   try {
     table = toml::parse(text);
   } catch (const toml::parse_error& error) {
-    throw InputError(std::format("{}:{}: this is not valid TOML. {}.", source.name,
-                                 error.source().begin.line, error.description()));
+    throw InputError(Formatted("{}:{}: this is not valid TOML. {}.", source.name,
+                               error.source().begin.line, error.description()));
   }
   return Converter(std::move(source), true).Convert(table);
 }
@@ -136,8 +136,8 @@ Config ReadToml(const std::filesystem::path& file) {
 
 Config ParseAssignment(std::string_view assignment, std::string_view flag) {
   const auto malformed = [&] {
-    return InputError(std::format("{} takes KEY=VALUE, such as system.p=3, but was given \"{}\".",
-                                  flag, assignment));
+    return InputError(Formatted("{} takes KEY=VALUE, such as system.p=3, but was given \"{}\".",
+                                flag, assignment));
   };
   const size_t equals = assignment.find('=');
   if (equals == std::string_view::npos || assignment.find('\n') < equals) throw malformed();
@@ -147,15 +147,15 @@ Config ParseAssignment(std::string_view assignment, std::string_view flag) {
 
   toml::table table;
   try {
-    table = toml::parse(std::format("{} = {}", key, value));
+    table = toml::parse(Formatted("{} = {}", key, value));
   } catch (const toml::parse_error& error) {
     // What opens like a list, table or string was meant as one.
     if (value.find_first_of("[{\"'") == 0) {
-      throw InputError(std::format("{} {}: the value is not valid TOML. {}.", flag, assignment,
-                                   error.description()));
+      throw InputError(Formatted("{} {}: the value is not valid TOML. {}.", flag, assignment,
+                                 error.description()));
     }
     try {
-      table = toml::parse(std::format("{} = {}", key, Quote(value)));
+      table = toml::parse(Formatted("{} = {}", key, Quote(value)));
     } catch (const toml::parse_error&) {
       throw malformed();
     }
@@ -176,18 +176,18 @@ std::string InlineToml(const Config& config) {
         if constexpr (std::is_same_v<T, Config::Entries>) {
           std::string out;
           for (const auto& [key, element] : value) {
-            out += std::format("{}{} = {}", out.empty() ? "" : ", ", Key(key), InlineToml(element));
+            out += Formatted("{}{} = {}", out.empty() ? "" : ", ", Key(key), InlineToml(element));
           }
-          return std::format("{{{}}}", out);
+          return Formatted("{{{}}}", out);
         } else if constexpr (std::is_same_v<T, Config::List>) {
           std::string out;
           for (const Config& element : value)
             out += (out.empty() ? "" : ", ") + InlineToml(element);
-          return std::format("[{}]", out);
+          return Formatted("[{}]", out);
         } else if constexpr (std::is_same_v<T, std::string>) {
           return Quote(value);
         } else {
-          const std::string text = std::format("{}", value);
+          const std::string text = Formatted("{}", value);
           const bool reads_as_integer = text.find_first_not_of("-0123456789") == std::string::npos;
           return std::is_same_v<T, double> && reads_as_integer ? text + ".0" : text;
         }

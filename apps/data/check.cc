@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 
 #include "apps/data/edits.h"
 #include "apps/data/mends.h"
 #include "apps/data/replay.h"
 #include "apps/data/roles.h"
+#include "core/formatted.h"
 
 namespace myna {
 namespace {
@@ -24,7 +24,7 @@ class Places {
  public:
   void Add(size_t episode, size_t step) {
     if (++count_ <= 3)
-      text_ += std::format("{}episode {} step {}", count_ > 1 ? ", " : "", episode, step);
+      text_ += Formatted("{}episode {} step {}", count_ > 1 ? ", " : "", episode, step);
   }
   int64_t count() const { return count_; }
   std::string text() const { return count_ > 3 ? text_ + " and so on" : text_; }
@@ -98,9 +98,9 @@ void CheckPartialShift(const Dataset& data, const Replayed& replayed, const Repl
     }
   }
   if (shifted.empty()) return;
-  findings.push_back({std::format("The actions are shifted by a row in {} of the {} episodes: {}. "
-                                  "Mend those apart, with `myna data convert --shift`.",
-                                  shifted.size(), replayed.size(), ListOf(shifted)),
+  findings.push_back({Formatted("The actions are shifted by a row in {} of the {} episodes: {}. "
+                                "Mend those apart, with `myna data convert --shift`.",
+                                shifted.size(), replayed.size(), ListOf(shifted)),
                       true});
 }
 
@@ -124,7 +124,7 @@ void CheckDynamics(const Replayed& replayed, const System& system, std::vector<F
   if (misses.count() == 0) return;
   const bool misleading = gross > kMostGross * total;
   findings.push_back(
-      {std::format(
+      {Formatted(
            "{} of {} steps do not follow {}, by up to {:.2g}: {}. {}", misses.count(), total,
            system.label(), largest, misses.text(),
            misleading
@@ -153,17 +153,17 @@ void CheckEnds(const Dataset* unmended, const Replayed& replayed, std::vector<Fi
   }
   if (overruns.count() > 0) {
     findings.push_back(
-        {std::format("In {} episodes the recording runs on past the end, for {} steps in all. The "
-                     "system ends them at {}. Set demonstrations.trim = true.",
-                     overruns.count(), extra, overruns.text()),
+        {Formatted("In {} episodes the recording runs on past the end, for {} steps in all. The "
+                   "system ends them at {}. Set demonstrations.trim = true.",
+                   overruns.count(), extra, overruns.text()),
          true});
   }
   if (false_ends.count() > 0) {
     findings.push_back(
-        {std::format("{} episodes are marked as terminated where the system goes on: {}. If they "
-                     "ran out of time, name that column with demonstrations.truncated and set "
-                     "demonstrations.terminated = [].",
-                     false_ends.count(), false_ends.text()),
+        {Formatted("{} episodes are marked as terminated where the system goes on: {}. If they "
+                   "ran out of time, name that column with demonstrations.truncated and set "
+                   "demonstrations.terminated = [].",
+                   false_ends.count(), false_ends.text()),
          false});
   }
 }
@@ -192,12 +192,12 @@ std::vector<Finding> CheckActions(const Dataset& data, const System& system) {
     }
   }
   if (outside.count() == 0) return {};
-  return {{std::format("{} steps have an action outside the limits, such as {:.6g}: {}. {}",
-                       outside.count(), example, outside.text(),
-                       space.discrete
-                           ? std::format("The system's choices are the whole numbers from 0 to {}.",
-                                         space.high[0])
-                           : "The system clips them, and so will the policy."),
+  return {{Formatted("{} steps have an action outside the limits, such as {:.6g}: {}. {}",
+                     outside.count(), example, outside.text(),
+                     space.discrete
+                         ? Formatted("The system's choices are the whole numbers from 0 to {}.",
+                                     space.high[0])
+                         : "The system clips them, and so will the policy."),
            space.discrete}};
 }
 
@@ -210,10 +210,9 @@ DataCheck CheckData(const Dataset& data, const DataOptions& options, const Syste
   const std::optional<Replay> replay = Replay::For(system, data);
   if (!replay) {
     check.findings.push_back(
-        {std::format("The steps were not replayed: {}.",
-                     data.action_names.empty()
-                         ? "there are no actions"
-                         : system.label() + " cannot be set to an observation"),
+        {Formatted("The steps were not replayed: {}.",
+                   data.action_names.empty() ? "there are no actions"
+                                             : system.label() + " cannot be set to an observation"),
          false});
     return check;
   }
@@ -233,9 +232,8 @@ DataCheck CheckData(const Dataset& data, const DataOptions& options, const Syste
   if (skipped > 0) {
     check.replayed_return = std::nan("");
     check.findings.push_back(
-        {std::format(
-             "{} steps were not replayed, because their observations do not give the state.",
-             skipped),
+        {Formatted("{} steps were not replayed, because their observations do not give the state.",
+                   skipped),
          false});
   }
 

@@ -1,10 +1,10 @@
 #include "apps/data/endings.h"
 
 #include <algorithm>
-#include <format>
 
 #include "apps/data/edits.h"
 #include "apps/data/replay.h"
+#include "core/formatted.h"
 
 namespace myna {
 
@@ -34,7 +34,7 @@ void SplitJoined(Dataset& data, const System& system) {
     parts.push_back(Stretch(whole, first, whole.steps() - first));
   }
   if (parts.size() > data.episodes.size()) {
-    data.notes.push_back(std::format(
+    data.notes.push_back(Formatted(
         "The data do not mark every episode's end, so they were cut into {} episodes {}.",
         parts.size(), replay ? "where they jump back to a start" : "at the system's horizon"));
   }
@@ -44,7 +44,7 @@ void SplitJoined(Dataset& data, const System& system) {
 void TrimOverruns(Dataset& data, const System& system) {
   const std::optional<Replay> replay = Replay::For(system, data);
   if (!replay)
-    throw InputError(std::format(
+    throw InputError(Formatted(
         "demonstrations.trim needs to replay the steps, which {} cannot do from these data.",
         system.label()));
   const auto replayed = replay->Run(data);
@@ -81,12 +81,12 @@ void AssumeEndings(Dataset& data, const System& system) {
     terminated += ended ? 1 : 0;
   }
   data.notes.push_back(
-      std::format("The data do not say how {} episodes ended. {}, {} were taken as terminated and "
-                  "{} as cut off by a time limit.",
-                  unknown.size(),
-                  replay ? "By replaying their last steps"
-                         : std::format("By whether they are shorter than {} steps", limit),
-                  terminated, unknown.size() - terminated));
+      Formatted("The data do not say how {} episodes ended. {}, {} were taken as terminated and "
+                "{} as cut off by a time limit.",
+                unknown.size(),
+                replay ? "By replaying their last steps"
+                       : Formatted("By whether they are shorter than {} steps", limit),
+                terminated, unknown.size() - terminated));
 }
 
 }  // namespace myna

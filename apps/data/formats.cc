@@ -3,11 +3,11 @@
 #include <unistd.h>
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
-#include <format>
 #include <fstream>
 #include <system_error>
 
 #include "core/files.h"
+#include "core/formatted.h"
 #include "core/impostors.h"
 #include "core/number_text.h"
 
@@ -56,11 +56,11 @@ DataSource FormatFinder::Open(const fs::path& path) const {
     throw source.Error("is not a file or a folder. Save it to a file first.");
   std::ifstream in(path, std::ios::binary);
   if (!in)
-    throw source.Error(std::format("cannot be read: {}.", std::generic_category().message(errno)));
+    throw source.Error(Formatted("cannot be read: {}.", std::generic_category().message(errno)));
   source.head.resize(in.read(source.head.data(), std::ssize(source.head)).gcount());
   if (source.head.empty()) throw source.Error("is empty.");
   if (const std::string what = KnownImpostor(source.head); !what.empty())
-    throw source.Error(std::format("is {}.", what));
+    throw source.Error(Formatted("is {}.", what));
   return source;
 }
 
@@ -75,7 +75,7 @@ const Format* FormatFinder::Find(const DataSource& source) {
     try {
       if (fresh) entry->second = registry_.Make<Format>(Config::Named(name), {});
     } catch (const InputError& error) {
-      failures_ += std::format(" {}", error.what());  // It matters only if no other fits.
+      failures_ += Formatted(" {}", error.what());  // It matters only if no other fits.
     }
     if (entry->second && entry->second->Recognizes(source)) return entry->second.get();
   }
@@ -106,13 +106,13 @@ std::vector<DataSource> FormatFinder::Expand(const std::vector<fs::path>& paths,
     }
     if (sources.size() == before) {
       throw source.Error(
-          std::format("{} that Myna reads. They are {}; set demonstrations.format to try one.{}",
-                      is_directory(path) ? "holds no file in a format" : "is in no format",
-                      boost::join(registry_.Names(Format::kKind), ", "), failures_));
+          Formatted("{} that Myna reads. They are {}; set demonstrations.format to try one.{}",
+                    is_directory(path) ? "holds no file in a format" : "is in no format",
+                    boost::join(registry_.Names(Format::kKind), ", "), failures_));
     }
     if (!others.empty())
       notes.push_back(
-          std::format("In {}, these were not read: {}.", path.string(), boost::join(others, ", ")));
+          Formatted("In {}, these were not read: {}.", path.string(), boost::join(others, ", ")));
   }
   return sources;
 }

@@ -4,7 +4,6 @@
 #include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
 #include <deque>
-#include <format>
 #include <set>
 
 #include "apps/data/edits.h"
@@ -12,6 +11,7 @@
 #include "apps/data/formats.h"
 #include "apps/data/sheet_reader.h"
 #include "core/checksum.h"
+#include "core/formatted.h"
 #include "core/memory.h"
 
 namespace myna {
@@ -29,21 +29,21 @@ class Loader {
     const std::vector<DataSource> apart =
         options_.actions_path ? finder_.Expand(options_.actions_path->items, data_.notes) : sources;
     if (apart.size() != sources.size())
-      throw InputError(std::format(
-          "demonstrations.path names {} files, but demonstrations.actions_path names {}.",
-          sources.size(), apart.size()));
+      throw InputError(
+          Formatted("demonstrations.path names {} files, but demonstrations.actions_path names {}.",
+                    sources.size(), apart.size()));
     for (size_t k = 0; k < sources.size(); ++k) {
       try {
         ReadFile(sources[k], apart[k]);
       } catch (const InputError&) {
         throw;
       } catch (const UnreadableError& error) {
-        throw InputError(std::format("{}: {}", sources[k].path.string(), error.what()));
+        throw InputError(Formatted("{}: {}", sources[k].path.string(), error.what()));
       } catch (const std::exception& error) {
         throw sources[k].Error(
-            std::format("{}is damaged or cut off: {}",
-                        options_.actions_path ? std::format("or {} ", apart[k].path.string()) : "",
-                        error.what()));
+            Formatted("{}is damaged or cut off: {}",
+                      options_.actions_path ? Formatted("or {} ", apart[k].path.string()) : "",
+                      error.what()));
       }
     }
     marked_ = marked_ || sources.size() > 1 || options_.episode_length;
@@ -62,8 +62,8 @@ class Loader {
         options_.actions_path ? std::optional(finder_.Read(actions_source)) : std::nullopt;
     if (document.sheets.empty()) throw source.Error("has no episodes.");
     if (apart && apart->sheets.size() != document.sheets.size())
-      throw source.Error(std::format("has {} episodes, but {} has {}.", document.sheets.size(),
-                                     actions_source.path.string(), apart->sheets.size()));
+      throw source.Error(Formatted("has {} episodes, but {} has {}.", document.sheets.size(),
+                                   actions_source.path.string(), apart->sheets.size()));
     std::ranges::copy(document.notes, std::back_inserter(data_.notes));
     if (!options_.actions) data_.action_space = document.action_space;
 
@@ -113,9 +113,9 @@ class Loader {
                   });
         if (found == picks.end()) {
           throw source.Error(
-              std::format("has the columns {}, but the data before it have {}. If actions are in a "
-                          "file of their own, name that with demonstrations.actions_path.",
-                          ListOf(NamesOf(picks)), ListOf(names)));
+              Formatted("has the columns {}, but the data before it have {}. If actions are in a "
+                        "file of their own, name that with demonstrations.actions_path.",
+                        ListOf(NamesOf(picks)), ListOf(names)));
         }
         std::swap(picks[j], *found);
       }
@@ -137,7 +137,7 @@ class Loader {
 void RequireSizes(const Dataset& data, const System& system, const DataOptions& options) {
   const auto require = [&](const std::vector<std::string>& names, int size, std::string_view noun) {
     if (std::ssize(names) == size) return;
-    throw InputError(std::format(
+    throw InputError(Formatted(
         "{0} has {1} {2} columns ({3}), but {4} has {5}. Choose them with demonstrations.{2}s.",
         options.path.items[0].string(), names.size(), noun, ListOf(names), system.label(), size));
   };
@@ -146,8 +146,8 @@ void RequireSizes(const Dataset& data, const System& system, const DataOptions& 
     require(data.action_names, system.spaces().action.size(), "action");
   if (options.choices || options.action_low || options.action_high)
     throw InputError(
-        std::format("{} fixes the actions' choices and limits. Leave them out of [demonstrations].",
-                    system.label()));
+        Formatted("{} fixes the actions' choices and limits. Leave them out of [demonstrations].",
+                  system.label()));
 }
 
 Space ActionSpace(Dataset& data, const DataOptions& options) {
@@ -176,15 +176,15 @@ Space ActionSpace(Dataset& data, const DataOptions& options) {
              top <= 2.0 * static_cast<double>(seen.size())) {  // Not 0, 5 and 10, say.
     choices = static_cast<int>(top) + 1;
     data.notes.push_back(
-        std::format("Every action is a whole number, so they were taken as {} choices, from 0. Set "
-                    "demonstrations.choices to another number, or to 0 for real actions.",
-                    choices));
+        Formatted("Every action is a whole number, so they were taken as {} choices, from 0. Set "
+                  "demonstrations.choices to another number, or to 0 for real actions.",
+                  choices));
   }
   if (choices > 0 && (!indices || top >= choices || limited))
     throw InputError(
-        std::format("With {} choices, the actions must be one column of whole numbers from 0 to "
-                    "{}, with no other limits.",
-                    choices, choices - 1));
+        Formatted("With {} choices, the actions must be one column of whole numbers from 0 to "
+                  "{}, with no other limits.",
+                  choices, choices - 1));
   if (choices > 0) return Space::Discrete(choices);
 
   const Space free = Space::Unbounded(size);
@@ -193,9 +193,9 @@ Space ActionSpace(Dataset& data, const DataOptions& options) {
   if (std::ssize(low) != size || std::ssize(high) != size ||
       (View(low).array() > View(high).array()).any())
     throw InputError(
-        std::format("demonstrations.action_low and action_high must each have {} numbers, with no "
-                    "low above its high.",
-                    size));
+        Formatted("demonstrations.action_low and action_high must each have {} numbers, with no "
+                  "low above its high.",
+                  size));
   return Space::Box(low, high);
 }
 
@@ -207,7 +207,7 @@ Dataset LoadDataset(const DataOptions& options, const Registry& registry, const 
   const std::string name = options.path.items[0].string();
   const bool has_actions = !data.action_names.empty();
   if (!has_actions && (options.shift != 0 || options.action_scale != 1))
-    throw InputError(std::format(
+    throw InputError(Formatted(
         "{} has no actions to shift or scale. Name them with demonstrations.actions.", name));
   if (system != nullptr) RequireSizes(data, *system, options);
   if (options.action_scale != 1) ScaleActions(data, options.action_scale);
@@ -218,13 +218,13 @@ Dataset LoadDataset(const DataOptions& options, const Registry& registry, const 
         "Nothing marks an episode's end, so all the rows were taken as one episode. If they are "
         "several, set demonstrations.episode or demonstrations.episode_length.");
   if (options.episodes > std::ssize(data.episodes))
-    throw InputError(std::format("demonstrations.episodes is {}, but {} has only {}.",
-                                 *options.episodes, name, data.episodes.size()));
+    throw InputError(Formatted("demonstrations.episodes is {}, but {} has only {}.",
+                               *options.episodes, name, data.episodes.size()));
   if (options.episodes) data.episodes.resize(*options.episodes);
   Shift(data, options.shift);
   if (data.episodes.empty())
     throw InputError(
-        std::format("demonstrations.shift = {} leaves no step of {}.", options.shift, name));
+        Formatted("demonstrations.shift = {} leaves no step of {}.", options.shift, name));
 
   if (has_actions)
     data.action_space = system != nullptr ? system->spaces().action : ActionSpace(data, options);

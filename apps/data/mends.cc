@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <numeric>
 
 #include "apps/data/edits.h"
+#include "core/formatted.h"
 #include "core/toml.h"
 
 namespace myna {
@@ -40,7 +40,7 @@ std::vector<Mend> Mends(const Dataset& data, const DataOptions& options, const S
       mends.push_back(
           {key, [=](Dataset& edited) { edit(edited, order); },
            [=](const Dataset& edited) {
-             return std::format(
+             return Formatted(
                  "The {0} are in another order than the system's. Set demonstrations.{0} = {1}.",
                  key, InlineToml(OptionType<std::vector<std::string>>::Write(edited.*names)));
            }});
@@ -53,10 +53,10 @@ std::vector<Mend> Mends(const Dataset& data, const DataOptions& options, const S
   for (const int rows : {1, -1, 2, -2, 3, -3}) {
     mends.push_back({"shift", [=](Dataset& edited) { Shift(edited, rows); },
                      [=, shift = options.shift + rows](const Dataset&) {
-                       return std::format(
+                       return Formatted(
                            "The actions are shifted by {}: each observation fits the action {} its "
                            "own row. Set demonstrations.shift = {}.",
-                           std::abs(rows) == 1 ? "a row" : std::format("{} rows", std::abs(rows)),
+                           std::abs(rows) == 1 ? "a row" : Formatted("{} rows", std::abs(rows)),
                            rows > 0 ? "after" : "before", shift);
                      }});
   }
@@ -65,7 +65,7 @@ std::vector<Mend> Mends(const Dataset& data, const DataOptions& options, const S
     if (actions.discrete || !std::isnormal(factor) || factor == 1) continue;
     mends.push_back({"action_scale", [=](Dataset& edited) { ScaleActions(edited, factor); },
                      [=, scale = options.action_scale * factor](const Dataset&) {
-                       return std::format(
+                       return Formatted(
                            "The actions are on another scale: they fit when multiplied by {}. Set "
                            "demonstrations.action_scale = {}.",
                            factor, scale);

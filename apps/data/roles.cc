@@ -1,10 +1,10 @@
 #include "apps/data/roles.h"
+#include "core/formatted.h"
 #include "core/number_text.h"
 
 #include <fnmatch.h>
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
-#include <format>
 #include <map>
 #include <regex>
 #include <set>
@@ -41,7 +41,7 @@ class Catalog {
         picks_.push_back(
             {.series = s,
              .column = j,
-             .name = series.width == 1 ? series.name : std::format("{}[{}]", series.name, j)});
+             .name = series.width == 1 ? series.name : Formatted("{}[{}]", series.name, j)});
         by_name_[boost::to_lower_copy(picks_.back().name)].push_back(picks_.back());
         if (series.width > 1) by_name_[boost::to_lower_copy(series.name)].push_back(picks_.back());
       }
@@ -53,7 +53,7 @@ class Catalog {
     if (found == by_name_.end()) return {};
     if (found->second.front().series != found->second.back().series)
       throw source_.Error(
-          std::format("has two columns called \"{}\". Rename one, or choose by position.", name));
+          Formatted("has two columns called \"{}\". Rename one, or choose by position.", name));
     return found->second;
   }
 
@@ -63,8 +63,8 @@ class Catalog {
     for (const std::string& item : given ? given->items : usual) {
       const std::vector<Pick> found = Matching(item);
       if (given && found.empty()) {
-        throw source_.Error(std::format("has no column \"{}\", which demonstrations.{} names. {}",
-                                        item, key, Suggestion(item)));
+        throw source_.Error(Formatted("has no column \"{}\", which demonstrations.{} names. {}",
+                                      item, key, Suggestion(item)));
       }
       picks.insert(picks.end(), found.begin(), found.end());
     }
@@ -83,7 +83,7 @@ class Catalog {
     static const std::regex kUnused;
     const std::vector<Pick> picks = Many(given, key, usual, kUnused);
     if (given && picks.size() > 1)
-      throw source_.Error(std::format(
+      throw source_.Error(Formatted(
           "has {} columns that demonstrations.{} names, but it must name one.", picks.size(), key));
     if (picks.empty() || (!given && sheet_.series[picks[0].series].width > 1)) return std::nullopt;
     return picks[0];
@@ -137,8 +137,8 @@ class Catalog {
     const std::string near = Suggest(item, SeriesNames());
     return near.starts_with("Did") && std::isdigit(static_cast<unsigned char>(item[0])) == 0
                ? near
-               : std::format("It has {}, at positions 0 to {}.", ListOf(SeriesNames()),
-                             std::ssize(picks_) - 1);
+               : Formatted("It has {}, at positions 0 to {}.", ListOf(SeriesNames()),
+                           std::ssize(picks_) - 1);
   }
 
   const Sheet& sheet_;
@@ -159,9 +159,9 @@ void GuessObservations(const Sheet& sheet, const Catalog& own, const DataOptions
           std::ssize(roles.observations) ||
       (named && !roles.actions.empty() && hints.actions_document == nullptr)) {
     throw hints.source.Error(
-        std::format("has nothing called obs_* or observations. If it holds demonstrations, name "
-                    "them with demonstrations.observations, from: {}.",
-                    ListOf(own.SeriesNames())));
+        Formatted("has nothing called obs_* or observations. If it holds demonstrations, name "
+                  "them with demonstrations.observations, from: {}.",
+                  ListOf(own.SeriesNames())));
   }
   const Spaces* spaces = hints.spaces;
   if (!named && !options.actions && roles.actions.empty() && spaces != nullptr &&
@@ -170,7 +170,7 @@ void GuessObservations(const Sheet& sheet, const Catalog& own, const DataOptions
                          roles.observations.end());
     roles.observations.resize(spaces->observation.size());
   }
-  notes.push_back(std::format(
+  notes.push_back(Formatted(
       "No column is called obs_*, so the observations were taken to be columns {}, and the actions "
       "{}. Name others with demonstrations.observations and demonstrations.actions.",
       ListOf(NamesOf(roles.observations)), ListOf(NamesOf(roles.actions))));
@@ -234,15 +234,15 @@ Roles AssignRoles(const Sheet& sheet, const DataOptions& options, const RoleHint
   } else if (!options.observations && !hints.document.observations.empty() &&
              roles.observations.front().series != roles.observations.back().series) {
     notes.push_back(
-        std::format("The observations were taken in the order {}. Choose others with "
-                    "demonstrations.observations.",
-                    ListOf(NamesOf(roles.observations))));
+        Formatted("The observations were taken in the order {}. Choose others with "
+                  "demonstrations.observations.",
+                  ListOf(NamesOf(roles.observations))));
   }
 
   for (const Pick& pick : roles.observations) {
     if (std::ranges::count(roles.actions, pick) > 0)
       throw hints.source.Error(
-          std::format("cannot have column {} as both an observation and an action.", pick.name));
+          Formatted("cannot have column {} as both an observation and an action.", pick.name));
     std::ranges::copy(own.Named("next_" + pick.name), std::back_inserter(roles.next_observations));
   }
   if (roles.next_observations.size() != roles.observations.size()) roles.next_observations.clear();

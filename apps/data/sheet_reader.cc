@@ -3,11 +3,11 @@
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
-#include <format>
 #include <limits>
 #include <map>
 #include <set>
 
+#include "core/formatted.h"
 #include "core/parallel.h"
 
 namespace myna {
@@ -40,10 +40,10 @@ SheetReader::SheetReader(const Sheet& sheet, const Roles& roles, const DataSourc
   for (size_t k = 0; k < used.size(); ++k) {
     if (length(used[k]) == rows_ + (extra_observation_ && k < roles.observations.size() ? 1 : 0))
       continue;
-    throw Error(used[k], -1,
-                std::format("has {} rows, but column {}{} has {}", length(used[k]), leader.name,
-                            leader.series < own_series ? "" : " of " + actions_source.path.string(),
-                            rows_));
+    throw Error(
+        used[k], -1,
+        Formatted("has {} rows, but column {}{} has {}", length(used[k]), leader.name,
+                  leader.series < own_series ? "" : " of " + actions_source.path.string(), rows_));
   }
   if (rows_ == 0) throw Error(leader, -1, "has no rows");
   if (rows_ >= std::numeric_limits<int>::max())
@@ -77,10 +77,10 @@ bool SheetReader::marked() const {
 InputError SheetReader::Error(const Pick& pick, int64_t row, std::string_view complaint) const {
   std::string place = sheet_.episode.empty() ? "" : ", " + sheet_.episode;
   const Series& series = sheet_.series[pick.series];
-  if (row >= 0) place += ", " + (series.place ? series.place(row) : std::format("row {}", row));
-  return InputError(std::format(
-      "{}{}: column {} {}.", (pick.series < own_series_ ? source_ : actions_source_).path.string(),
-      place, pick.name, complaint));
+  if (row >= 0) place += ", " + (series.place ? series.place(row) : Formatted("row {}", row));
+  return InputError(Formatted("{}{}: column {} {}.",
+                              (pick.series < own_series_ ? source_ : actions_source_).path.string(),
+                              place, pick.name, complaint));
 }
 
 void SheetReader::Copy(const std::vector<Pick>& picks, int64_t first, MatrixSpan into) const {
@@ -104,12 +104,11 @@ void SheetReader::RequireNumber(const Pick& pick, int64_t row, double value) con
   const Series& series = sheet_.series[pick.series];
   const std::string text = series.text ? series.text(row) : "";
   if (!text.empty())
-    throw Error(
-        pick, row,
-        std::format("must be a finite number, but is \"{}\"", text.substr(0, kLongestQuote)));
+    throw Error(pick, row,
+                Formatted("must be a finite number, but is \"{}\"", text.substr(0, kLongestQuote)));
   throw Error(pick, row,
               std::isnan(value) ? "is empty or NaN"
-                                : std::format("must lie within 1e18 of zero, but is {}", value));
+                                : Formatted("must lie within 1e18 of zero, but is {}", value));
 }
 
 void SheetReader::CopyNumbers(const std::vector<Pick>& picks, int64_t first,
@@ -158,7 +157,7 @@ std::vector<bool> SheetReader::Flags(const std::optional<Pick>& pick,
     if (blank[r]) continue;
     RequireNumber(*pick, r, values[r]);
     if (values[r] != 0 && values[r] != 1)
-      throw Error(*pick, r, std::format("must be 0, 1, true or false, but is {}", values[r]));
+      throw Error(*pick, r, Formatted("must be 0, 1, true or false, but is {}", values[r]));
     flags[r] = values[r] == 1;
   }
   return flags;
@@ -176,7 +175,7 @@ std::vector<double> SheetReader::EpisodeIds() const {
         (boost::istarts_with(text(r), "total") || boost::iequals(text(r), "sum") ||
          boost::iequals(text(r), "average") || boost::iequals(text(r), "mean")))
       throw Error(*roles_.episode, r,
-                  std::format("is \"{}\", so the row looks like a summary. Remove it", text(r)));
+                  Formatted("is \"{}\", so the row looks like a summary. Remove it", text(r)));
     if (std::isnan(ids[r])) RequireNumber(*roles_.episode, r, ids[r]);
     if ((r == 0 || ids[r] != ids[r - 1]) && !seen.insert(ids[r]).second)
       throw Error(

@@ -4,8 +4,9 @@
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
 #include <boost/scope/defer.hpp>
-#include <format>
 #include <system_error>
+
+#include "core/formatted.h"
 
 namespace myna {
 
@@ -21,7 +22,7 @@ std::unique_ptr<Format> FormatToWrite(const fs::path& path, const std::optional<
       "End the path in .csv, .tsv or .npz, or give it no extension for a Minari folder.";
   if (!name && std::ranges::count(registry.Names(Format::kKind), usual) == 0)
     throw InputError(
-        std::format("The name {} does not say which format to write. {}", path.string(), remedy));
+        Formatted("The name {} does not say which format to write. {}", path.string(), remedy));
   auto format = registry.Make<Format>(Config::Named(name.value_or(usual)), {});
   Context{.label = path.string()}.Require<WritableFormat>(*format, remedy);
   return format;
@@ -30,7 +31,7 @@ std::unique_ptr<Format> FormatToWrite(const fs::path& path, const std::optional<
 std::vector<std::string> WriteDataset(const Dataset& data, const Format& format,
                                       const fs::path& path) {
   const fs::path target = fs::weakly_canonical(absolute(path) / "").parent_path();
-  const fs::path drafts = target.parent_path() / std::format(".myna-{}.part", getpid());
+  const fs::path drafts = target.parent_path() / Formatted(".myna-{}.part", getpid());
   create_directories(drafts);
   const boost::scope::defer_guard cleanup([&] {
     std::error_code unused;
@@ -44,7 +45,7 @@ std::vector<std::string> WriteDataset(const Dataset& data, const Format& format,
   } catch (const InputError&) {
     throw;
   } catch (const std::exception& error) {  // The formats' libraries do not say that a disk is full.
-    throw std::runtime_error(std::format(
+    throw std::runtime_error(Formatted(
         "{} cannot be written: {}", path.string(),
         fs::space(drafts).available == 0 ? std::generic_category().message(ENOSPC) : error.what()));
   }

@@ -1,16 +1,15 @@
 #include "apps/kit/new_folder.h"
 
-#include <format>
-
 #include "core/error.h"
 #include "core/files.h"
+#include "core/formatted.h"
 
 namespace myna {
 
 void WriteNewFolder(const std::filesystem::path& folder, const Files& files) {
   if (exists(folder) && !(is_directory(folder) && is_empty(folder)))
     throw InputError(
-        std::format("{} already exists. Move it, or choose another name.", folder.string()));
+        Formatted("{} already exists. Move it, or choose another name.", folder.string()));
   for (const auto& [path, text] : files) {
     create_directories((folder / path).parent_path());
     ReplaceFile(folder / path, text);

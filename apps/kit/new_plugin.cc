@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/replace.hpp>
-#include <format>
 #include <regex>
 
 #include "core/files.h"
+#include "core/formatted.h"
 #include "core/loader.h"
 
 namespace myna {
@@ -14,12 +14,12 @@ Files NewPlugin(Kind kind, const std::string& name, const Registry& registry) {
   if (name.size() > 64 || !std::regex_match(name, std::regex("[a-z][a-z0-9_]*")) ||
       name == "test" || name.ends_with("_test"))
     throw InputError(
-        std::format("A plugin's name is up to 64 small letters, digits and underscores, from a "
-                    "letter to anything but \"test\". \"{}\" is not.",
-                    name));
+        Formatted("A plugin's name is up to 64 small letters, digits and underscores, from a "
+                  "letter to anything but \"test\". \"{}\" is not.",
+                  name));
   if (std::ranges::count(registry.Names(kind), name) > 0)
     throw InputError(
-        std::format("There is already a {} \"{}\". Choose another name.", kind.name, name));
+        Formatted("There is already a {} \"{}\". Choose another name.", kind.name, name));
 
   const auto filled = [&](const std::string& file) {
     std::string text = ReadFile(InstallPrefix() / "share/myna/templates" / file, -1);
@@ -32,8 +32,8 @@ Files NewPlugin(Kind kind, const std::string& name, const Registry& registry) {
         std::regex_replace(InstallPrefix().string(), std::regex(R"(["\\])"), R"(\$&)"));
     return text;
   };
-  return {{name + ".cc", filled(std::format("{}.cc", kind.name))},
-          {name + "_test.cc", filled(std::format("{}_test.cc", kind.name))},
+  return {{name + ".cc", filled(Formatted("{}.cc", kind.name))},
+          {name + "_test.cc", filled(Formatted("{}_test.cc", kind.name))},
           {"BUILD", filled("BUILD.in")},
           {"WORKSPACE", filled("WORKSPACE.in")},
           {".bazelrc", filled("bazelrc.in")},

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cerrno>
-#include <format>
 #include <iostream>
 #include <system_error>
 
 #include "apps/myna/commands.h"
 #include "apps/myna/number_rows.h"
+#include "core/formatted.h"
 #include "core/parallel.h"
 #include "core/policy_file.h"
 
@@ -48,7 +48,7 @@ int ActCommand(CommandLine& line) {
   while (const ssize_t count = read(STDIN_FILENO, block.data(), block.size())) {
     if (count < 0) {
       throw InputError(
-          std::format("stdin cannot be read: {}.", std::generic_category().message(errno)));
+          Formatted("stdin cannot be read: {}.", std::generic_category().message(errno)));
     }
     for (ssize_t i = 0; i + 1 < count; ++i) {
       if (block[i] == '\r' && block[i + 1] != '\n')
@@ -65,7 +65,7 @@ int ActCommand(CommandLine& line) {
     pending += arrived.substr(whole);
     if (pending.size() > kLongestLine) {
       throw InputError(
-          std::format("stdin:{}: the line is longer than the limit of 64 MB.", next_line));
+          Formatted("stdin:{}: the line is longer than the limit of 64 MB.", next_line));
     }
   }
   Answer(*saved.policy, pending, next_line);

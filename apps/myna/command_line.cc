@@ -1,11 +1,11 @@
 #include "apps/myna/command_line.h"
 
 #include <boost/program_options.hpp>
-#include <format>
 #include <map>
 #include <sstream>
 #include <utility>
 
+#include "core/formatted.h"
 #include "core/parallel.h"
 #include "core/toml.h"
 
@@ -29,8 +29,8 @@ struct CommandLine::Data {
   std::optional<Registry> registry;
 
   InputError Misuse(std::string_view complaint) const {
-    return InputError(std::format("{}\nUsage: myna {}{} [OPTIONS]. See `myna {} --help`.",
-                                  complaint, command, usage, command));
+    return InputError(Formatted("{}\nUsage: myna {}{} [OPTIONS]. See `myna {} --help`.", complaint,
+                                command, usage, command));
   }
 
   std::vector<std::string> Names() const {
@@ -49,8 +49,8 @@ struct CommandLine::Data {
     } catch (const po::unknown_option& error) {
       const std::string given =
           error.get_option_name().substr(0, error.get_option_name().find('='));
-      throw InputError(std::format("{} is not a flag of `myna {}`. {}", given, command,
-                                   Suggest(given, Names())));
+      throw InputError(
+          Formatted("{} is not a flag of `myna {}`. {}", given, command, Suggest(given, Names())));
     }
   }
 };
@@ -72,7 +72,7 @@ void CommandLine::Required(const std::string& name, std::string& value) {
 }
 
 void CommandLine::Optional(const std::string& name, std::optional<std::string>& value) {
-  data_->usage += std::format(" [{}]", name);
+  data_->usage += Formatted(" [{}]", name);
   data_->positions.emplace_back([&value](const std::string& given) { value = given; });
 }
 
@@ -83,7 +83,7 @@ void CommandLine::Flag(const std::string& name, bool& value, const std::string& 
 void CommandLine::Value(const std::string& name, const std::string& what,
                         std::optional<std::string>& value, const std::string& help) {
   const auto store = [this, name, &value](const std::string& given) {
-    if (given.empty()) throw data_->Misuse(std::format("--{} is empty.", name));
+    if (given.empty()) throw data_->Misuse(Formatted("--{} is empty.", name));
     value = given;
   };
   data_->flags.add_options()(
@@ -138,8 +138,8 @@ void CommandLine::Parse() {
     po::store(parsed, values);
     if (values.contains("help")) {
       std::ostringstream text;
-      text << std::format("{}\n\nUsage: myna {}{} [OPTIONS]\n\n", data.summary, data.command,
-                          data.usage)
+      text << Formatted("{}\n\nUsage: myna {}{} [OPTIONS]\n\n", data.summary, data.command,
+                        data.usage)
            << data.flags;
       throw HelpWanted{.text = text.str(), .flags = data.Names()};
     }
@@ -148,7 +148,7 @@ void CommandLine::Parse() {
       if (option.position_key >= 0) {
         if (position == data.positions.size()) {
           throw data.Misuse(
-              std::format("The argument \"{}\" is one too many.", option.value.front()));
+              Formatted("The argument \"{}\" is one too many.", option.value.front()));
         }
         data.positions[position++](option.value.front());
       } else if (const auto key = data.keys.find(option.string_key); key != data.keys.end()) {
@@ -157,10 +157,10 @@ void CommandLine::Parse() {
       }
     }
   } catch (const po::error& error) {
-    throw data.Misuse(std::format("{}.", error.what()));
+    throw data.Misuse(Formatted("{}.", error.what()));
   }
   if (position < data.required.size())
-    throw data.Misuse(std::format("{} is missing.", data.required[position]));
+    throw data.Misuse(Formatted("{} is missing.", data.required[position]));
 
   if (threads) SetThreads(*threads);
   data.registry.emplace(

@@ -1,10 +1,10 @@
 #include <boost/algorithm/string.hpp>
 #include <cstdlib>
-#include <format>
 #include <iostream>
 #include <set>
 
 #include "apps/myna/commands.h"
+#include "core/formatted.h"
 
 namespace myna {
 namespace {
@@ -36,7 +36,7 @@ Words Candidates(const Words& before, const std::string& begun) {
     if (typed == "list " || typed == "describe " || typed == "plugin new ") words.push_back(name);
     const std::string flag =
         typed.starts_with("export ") && typed.ends_with("--format ") ? "--exporter " : typed;
-    if (typed == std::format("describe {} ", name) || flag.ends_with(std::format("--{} ", name)) ||
+    if (typed == Formatted("describe {} ", name) || flag.ends_with(Formatted("--{} ", name)) ||
         typed.ends_with(name + ".name "))
       return Registry().Names(kind);
   }

@@ -1,10 +1,10 @@
-#include <format>
 #include <iostream>
 
 #include "apps/data/check.h"
 #include "apps/myna/commands.h"
 #include "apps/myna/data_request.h"
 #include "apps/runner/json.h"
+#include "core/formatted.h"
 
 namespace myna {
 
@@ -34,15 +34,15 @@ int CheckCommand(CommandLine& line) {
   } else {
     PrintNotes(data.notes);
     if (!std::isnan(check.max_step_error)) {
-      std::cout << std::format(
+      std::cout << Formatted(
           "Replayed {} steps of {} episodes through {}. The largest error is {:.2g}, and the mean "
           "return {}.\n",
           data.steps(), data.episodes.size(), request.system()->label(), check.max_step_error,
           std::isnan(check.replayed_return) ? "is not known"
-                                            : std::format("{:.6g}", check.replayed_return));
+                                            : Formatted("{:.6g}", check.replayed_return));
     }
     for (const Finding& finding : check.findings)
-      std::cout << std::format("  {}: {}\n", finding.misleading ? "fault" : "noted", finding.text);
+      std::cout << Formatted("  {}: {}\n", finding.misleading ? "fault" : "noted", finding.text);
     std::cout << (check.misleading() ? "As they are, the data would mislead a learner.\n"
                   : std::isnan(check.max_step_error)
                       ? "No step was replayed, so only the data's form was checked.\n"

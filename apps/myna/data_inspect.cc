@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <format>
 #include <iostream>
 
 #include "apps/data/roles.h"
@@ -7,6 +6,7 @@
 #include "apps/myna/data_request.h"
 #include "apps/runner/json.h"
 #include "apps/runner/text_table.h"
+#include "core/formatted.h"
 
 namespace myna {
 
@@ -47,17 +47,17 @@ int InspectCommand(CommandLine& line) {
   }
   PrintNotes(data.notes);
   std::cout << FormatTable(
-      {{"episodes", std::format("{}, of {} to {} steps", data.episodes.size(), shortest->steps(),
-                                longest->steps())},
+      {{"episodes", Formatted("{}, of {} to {} steps", data.episodes.size(), shortest->steps(),
+                              longest->steps())},
        {"steps", std::to_string(data.steps())},
        {"endings",
-        std::format("{} terminated, {} truncated, {} not known", ended(Ending::kTerminated),
-                    ended(Ending::kTruncated), ended(Ending::kRunning))},
-       {"mean return", data.rewarded ? std::format("{:.6g}", mean) : "no rewards"},
+        Formatted("{} terminated, {} truncated, {} not known", ended(Ending::kTerminated),
+                  ended(Ending::kTruncated), ended(Ending::kRunning))},
+       {"mean return", data.rewarded ? Formatted("{:.6g}", mean) : "no rewards"},
        {"observations",
-        std::format("{}: {}", data.observation_names.size(), ListOf(data.observation_names))},
-       {"actions", std::format("{}: {}{}", data.action_names.size(), ListOf(data.action_names),
-                               choices > 0 ? std::format(", one of {} choices", choices) : "")}});
+        Formatted("{}: {}", data.observation_names.size(), ListOf(data.observation_names))},
+       {"actions", Formatted("{}: {}{}", data.action_names.size(), ListOf(data.action_names),
+                             choices > 0 ? Formatted(", one of {} choices", choices) : "")}});
   return 0;
 }
 

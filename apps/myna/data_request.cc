@@ -1,10 +1,10 @@
 #include "apps/myna/data_request.h"
 
-#include <format>
 #include <iostream>
 
 #include "apps/data/load.h"
 #include "apps/data/write.h"
+#include "core/formatted.h"
 
 namespace myna {
 
@@ -50,8 +50,8 @@ DataTarget::DataTarget(CommandLine& line) : line_(line) {
 
 void DataTarget::Choose(const std::filesystem::path& path) {
   if (is_directory(path) ? !is_empty(path) : exists(path) && !force_) {
-    throw InputError(std::format("{} already exists. Choose another path{}.", path.string(),
-                                 is_directory(path) ? "" : ", or add --force"));
+    throw InputError(Formatted("{} already exists. Choose another path{}.", path.string(),
+                               is_directory(path) ? "" : ", or add --force"));
   }
   path_ = path;
   format_ = FormatToWrite(path, name_, line_.registry());
@@ -59,8 +59,8 @@ void DataTarget::Choose(const std::filesystem::path& path) {
 
 void DataTarget::Write(const Dataset& data) const {
   PrintNotes(WriteDataset(data, *format_, path_));
-  std::cout << std::format("Wrote {} episodes, of {} steps in all, to {}\n", data.episodes.size(),
-                           data.steps(), path_.string());
+  std::cout << Formatted("Wrote {} episodes, of {} steps in all, to {}\n", data.episodes.size(),
+                         data.steps(), path_.string());
 }
 
 void PrintNotes(const std::vector<std::string>& notes) {

@@ -1,10 +1,10 @@
-#include <format>
 #include <iostream>
 
 #include "apps/myna/commands.h"
 #include "apps/myna/watched_run.h"
 #include "apps/runner/text_table.h"
 #include "apps/runner/trial.h"
+#include "core/formatted.h"
 #include "core/policy_file.h"
 
 namespace myna {
@@ -81,15 +81,15 @@ int DistillCommand(CommandLine& line) {
         {"weights", std::to_string(Weights(*teacher.policy)), std::to_string(Weights(*student))},
         {"diverged episodes", std::to_string(before.diverged), std::to_string(after.diverged)}};
     const auto headline = [](const Json& summary) {
-      return std::format("{:#.4g}", Headline(summary));
+      return Formatted("{:#.4g}", Headline(summary));
     };
     for (const auto& [name, summary] : before.learner.items())
       rows.push_back({name, headline(summary), headline(after.learner.at(name))});
-    std::cout << std::format("Medians over {} test episodes:\n{}", before.episodes,
-                             FormatTable(rows, 1));
+    std::cout << Formatted("Medians over {} test episodes:\n{}", before.episodes,
+                           FormatTable(rows, 1));
   }
-  (json ? std::cerr : std::cout) << std::format("The distilled policy is in {}\n",
-                                                run.folder().string());
+  (json ? std::cerr : std::cout) << Formatted("The distilled policy is in {}\n",
+                                              run.folder().string());
   return 0;
 }
 

@@ -1,9 +1,9 @@
-#include <format>
 #include <iostream>
 
 #include "apps/kit/new_folder.h"
 #include "apps/myna/commands.h"
 #include "core/files.h"
+#include "core/formatted.h"
 #include "core/loader.h"
 
 namespace myna {
@@ -20,8 +20,8 @@ int ExperimentsCommand(CommandLine& line) {
       files[entry.path().lexically_relative(shipped)] = ReadFile(entry.path(), -1);
   }
   WriteNewFolder(folder, files);
-  std::cout << std::format("Wrote {} files. Try `myna run {}`.\n", files.size(),
-                           (folder / "quickstart.toml").string());
+  std::cout << Formatted("Wrote {} files. Try `myna run {}`.\n", files.size(),
+                         (folder / "quickstart.toml").string());
   return 0;
 }
 

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <format>
 #include <fstream>
 #include <iostream>
 
@@ -7,6 +6,7 @@
 #include "apps/runner/trial.h"
 #include "core/exporter.h"
 #include "core/files.h"
+#include "core/formatted.h"
 #include "core/policy_file.h"
 
 namespace myna {
@@ -36,17 +36,17 @@ int ExportCommand(CommandLine& line) {
   line.Flag("force", force, "Replace a file that is not an earlier export.");
   line.Parse();
   if (!format || !out)
-    throw InputError(std::format("`myna export` needs --format and --out. {}",
-                                 Suggest("", line.registry().Names(Exporter::kKind))));
+    throw InputError(Formatted("`myna export` needs --format and --out. {}",
+                               Suggest("", line.registry().Names(Exporter::kKind))));
 
   const std::filesystem::path path = absolute(std::filesystem::path(*out));
   const auto exporter = line.registry().Make<Exporter>(Config::Named(*format), {});
   const SavedPolicy saved = LoadPolicy(policy, line.registry());
   if (!force && exists(path) && !IsExport(path, line.registry()))
     throw InputError(
-        std::format("{} exists, and Myna did not export it. Choose another path, or "
-                    "add --force.",
-                    *out));
+        Formatted("{} exists, and Myna did not export it. Choose another path, or "
+                  "add --force.",
+                  *out));
   const Spaces& spaces = saved.policy->spaces();
   const std::string bytes = exporter->Export(
       {.policy = *saved.policy,
@@ -55,7 +55,7 @@ int ExportCommand(CommandLine& line) {
        .action_names = ColumnNames(saved.trained_with, "actions", spaces.action)});
   create_directories(path.parent_path());
   ReplaceFile(path, bytes);
-  std::cout << std::format("Wrote {}\n", *out);
+  std::cout << Formatted("Wrote {}\n", *out);
   return 0;
 }
 

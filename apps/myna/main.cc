@@ -1,11 +1,11 @@
 #include <algorithm>
-#include <format>
 #include <iostream>
 #include <new>
 #include <span>
 
 #include "apps/myna/commands.h"
 #include "apps/runner/version.h"
+#include "core/formatted.h"
 
 namespace myna {
 namespace {
@@ -16,7 +16,7 @@ constexpr int kBadInput = 2;
 void PrintUsage(std::ostream& out) {
   out << "Myna learns a controller by imitating an expert.\n\nUsage: myna COMMAND [ARGS]\n\n";
   for (const Command& command : Commands())
-    out << std::format("  {:<14}{}\n", command.name, command.summary);
+    out << Formatted("  {:<14}{}\n", command.name, command.summary);
   out << "\n`myna COMMAND --help` shows a command's arguments, and `myna --version` the version.\n";
 }
 
@@ -26,7 +26,7 @@ int Dispatch(const std::vector<std::string>& arguments) {
     return kBadInput;
   }
   if (arguments[0] == "--version") {
-    std::cout << std::format("myna {}\n", kVersion);
+    std::cout << Formatted("myna {}\n", kVersion);
     return 0;
   }
   const bool grouped = std::ranges::any_of(Commands(), [&](const Command& command) {
@@ -47,7 +47,7 @@ int Dispatch(const std::vector<std::string>& arguments) {
     CommandLine line(name, command.summary, {arguments.begin() + words, arguments.end()});
     return command.run(line);
   }
-  throw InputError(std::format("\"{}\" is not a command. {}", name, Suggest(name, names)));
+  throw InputError(Formatted("\"{}\" is not a command. {}", name, Suggest(name, names)));
 }
 
 int Fail(std::string_view message, int status) {
@@ -71,7 +71,7 @@ int main(int argc, char** argv) {
   } catch (
       const std::filesystem::filesystem_error& error) {  // From looking at a path the user gave.
     return Fail(
-        std::format("{} cannot be used: {}.", error.path1().string(), error.code().message()),
+        myna::Formatted("{} cannot be used: {}.", error.path1().string(), error.code().message()),
         myna::kBadInput);
   } catch (const std::bad_alloc&) {
     return Fail("Out of memory.", myna::kFailure);

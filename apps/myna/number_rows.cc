@@ -4,10 +4,10 @@
 #include <array>
 #include <charconv>
 #include <cmath>
-#include <format>
 #include <vector>
 
 #include "core/error.h"
+#include "core/formatted.h"
 #include "core/number_text.h"
 #include "core/system.h"
 
@@ -54,14 +54,14 @@ void ParseRows(std::string_view text, int64_t first_line, Table<>& rows) {
       row[j] = ParseNumber(cells[j], cells[j].find(',') == std::string_view::npos ? '.' : ',')
                    .value_or(NAN);
       if (std::abs(row[j]) <= kDivergence) continue;
-      throw InputError(std::format(
-          "stdin:{}: column {} must be a number between -1e18 and 1e18, but is \"{}\".{}", number,
-          j + 1, cells[j].substr(0, kLongestQuote),
-          number == 1 ? " The input is rows of numbers with no header." : ""));
+      throw InputError(
+          Formatted("stdin:{}: column {} must be a number between -1e18 and 1e18, but is \"{}\".{}",
+                    number, j + 1, cells[j].substr(0, kLongestQuote),
+                    number == 1 ? " The input is rows of numbers with no header." : ""));
     }
     if (std::ssize(row) != rows.columns()) {
-      throw InputError(std::format("stdin:{}: the row has {} numbers, but the policy takes {}.",
-                                   number, row.size(), rows.columns()));
+      throw InputError(Formatted("stdin:{}: the row has {} numbers, but the policy takes {}.",
+                                 number, row.size(), rows.columns()));
     }
     rows.Append(View(row));
   }

@@ -1,8 +1,8 @@
-#include <format>
 #include <iostream>
 
 #include "apps/kit/new_plugin.h"
 #include "apps/myna/commands.h"
+#include "core/formatted.h"
 
 namespace myna {
 
@@ -13,8 +13,7 @@ int NewPluginCommand(CommandLine& line) {
   line.Required("NAME", name);
   line.Parse();
   WriteNewFolder(name, NewPlugin(KindNamed(kind), name, line.registry()));
-  std::cout << std::format("Wrote {0}/. {0}/README.md says how to build, check and use it.\n",
-                           name);
+  std::cout << Formatted("Wrote {0}/. {0}/README.md says how to build, check and use it.\n", name);
   return 0;
 }
 

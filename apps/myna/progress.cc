@@ -5,12 +5,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <indicators/progress_bar.hpp>
 #include <iostream>
 #include <optional>
 
 #include "apps/runner/stopwatch.h"
+#include "core/formatted.h"
 
 namespace myna {
 namespace {
@@ -21,9 +21,9 @@ constexpr int kBarWidth = 20;
 constexpr int kTicks = 1000;
 
 std::string Duration(double seconds) {
-  if (seconds < 100) return std::format("{:.0f} s", std::ceil(seconds));
-  if (seconds < 6000) return std::format("{:.0f} min", seconds / 60);
-  return std::format("{:.1f} h", seconds / 3600);
+  if (seconds < 100) return Formatted("{:.0f} s", std::ceil(seconds));
+  if (seconds < 6000) return Formatted("{:.0f} min", seconds / 60);
+  return Formatted("{:.1f} h", seconds / 3600);
 }
 
 // A line that wraps cannot be redrawn.
@@ -57,9 +57,9 @@ void Progress::Update(double done, const std::string& status) {
   const bool starting = !data.first;
   const double first = data.first.value_or(done);
   data.first = first;
-  std::string text = std::format("{:3.0f}%  {}", std::floor(100 * done), status);
+  std::string text = Formatted("{:3.0f}%  {}", std::floor(100 * done), status);
   if (done > first && done < 1) {
-    text += std::format(", {} left", Duration(data.clock.seconds() * (1 - done) / (done - first)));
+    text += Formatted(", {} left", Duration(data.clock.seconds() * (1 - done) / (done - first)));
   }
   if (data.bar) {
     text.resize(RoomAfterBar(), ' ');

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
-#include <format>
 
 #include "apps/myna/commands.h"
 #include "apps/myna/data_request.h"
 #include "apps/runner/expert_training.h"
 #include "apps/runner/trial.h"
+#include "core/formatted.h"
 #include "core/memory.h"
 #include "core/toml.h"
 
@@ -28,7 +28,7 @@ Trial ExpertOf(const std::optional<std::string>& file, const CommandLine& line) 
 
 std::vector<std::string> Numbered(std::string_view stem, int count) {
   std::vector<std::string> names(count);
-  for (int j = 0; j < count; ++j) names[j] = std::format("{}_{}", stem, j);
+  for (int j = 0; j < count; ++j) names[j] = Formatted("{}_{}", stem, j);
   return names;
 }
 
@@ -62,7 +62,7 @@ int RecordCommand(CommandLine& line) {
                       .expert = saved ? nullptr : &context.RequireExpert(),
                       .sample = options.sample};
   RequireMemory(3 * EpisodeBytes(system) * options.episodes,
-                std::format("--episodes {}", options.episodes));
+                Formatted("--episodes {}", options.episodes));
   Unwatched unwatched;
   TrainExpert(*trial.task, {}, unwatched);
 
@@ -77,8 +77,8 @@ int RecordCommand(CommandLine& line) {
                      .notes = {}};
   if (const auto diverged = std::ranges::count_if(data.episodes, &Trajectory::diverged);
       diverged > 0)
-    throw std::runtime_error(std::format("{} of the {} episodes diverged, so nothing was written.",
-                                         diverged, options.episodes));
+    throw std::runtime_error(Formatted("{} of the {} episodes diverged, so nothing was written.",
+                                       diverged, options.episodes));
   target.Write(data);
   return 0;
 }

@@ -1,8 +1,8 @@
 #include <boost/algorithm/string/replace.hpp>
-#include <format>
 #include <iostream>
 
 #include "apps/myna/commands.h"
+#include "core/formatted.h"
 #include "core/toml.h"
 
 namespace myna {
@@ -17,15 +17,15 @@ int ReferenceCommand(CommandLine& line) {
   std::cout << "# Plugin reference\n\n`myna reference` writes this page from the plugins' own "
                "declarations.\n";
   for (const Kind kind : Kinds()) {
-    std::cout << std::format("\n## {}\n", kind.folder);
+    std::cout << Formatted("\n## {}\n", kind.folder);
     for (const std::string& name : line.registry().Names(kind)) {
       const Description plugin = line.registry().Describe(kind, name);
-      std::cout << std::format("\n### {} {}\n\n{}\n", kind.name, name, plugin.summary);
+      std::cout << Formatted("\n### {} {}\n\n{}\n", kind.name, name, plugin.summary);
       if (!plugin.schema.options().empty())
         std::cout << "\n| Option | Default | Type | Meaning |\n|---|---|---|---|\n";
       for (const Option& option : plugin.schema.options()) {
         const std::optional<Config> value = option.value();
-        std::cout << std::format(
+        std::cout << Formatted(
             "| `{}` | {} | {} | {} |\n", option.name(),
             value ? "`" + Cell(InlineToml(*value)) + "`" : "",
             Cell(option.type() + (option.range().empty() ? "" : ": ") + option.range()),

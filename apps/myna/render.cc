@@ -1,9 +1,9 @@
-#include <format>
 #include <iostream>
 
 #include "apps/myna/commands.h"
 #include "apps/runner/trial.h"
 #include "core/files.h"
+#include "core/formatted.h"
 #include "core/renderer.h"
 
 namespace myna {
@@ -44,8 +44,8 @@ int RenderCommand(CommandLine& line) {
         .poses = {},
         .ending = episode.ending == Ending::kTruncated
                       ? ""
-                      : std::format(": {} at step {}", episode.diverged() ? "diverged" : "ended",
-                                    episode.steps())};
+                      : Formatted(": {} at step {}", episode.diverged() ? "diverged" : "ended",
+                                  episode.steps())};
     for (int t = 0; t <= episode.steps(); ++t)
       result.poses.push_back(drawable.Pose(episode.states[t]));
     return result;
@@ -55,7 +55,7 @@ int RenderCommand(CommandLine& line) {
   if (context.expert != nullptr) takes.push_back(take("expert", {.expert = context.expert}));
   create_directories(absolute(path).parent_path());
   ReplaceFile(path, renderer->Film(drawable.puppet(), takes));
-  std::cout << std::format("Wrote {}\n", path.string());
+  std::cout << Formatted("Wrote {}\n", path.string());
   return 0;
 }
 

@@ -1,10 +1,10 @@
-#include <format>
 #include <iostream>
 
 #include "apps/myna/commands.h"
 #include "apps/report/reports.h"
 #include "apps/runner/run_folder.h"
 #include "core/files.h"
+#include "core/formatted.h"
 
 namespace myna {
 
@@ -23,16 +23,16 @@ int ReportCommand(CommandLine& line) {
   const fs::path file = out ? fs::path(*out) : fs::path(folder) / "report.html";
   if (exists(file) && file.extension() != ".html")
     throw InputError(
-        std::format("{} exists and is not a page. Choose another file with --out.", file.string()));
+        Formatted("{} exists and is not a page. Choose another file with --out.", file.string()));
   const bool study = exists(fs::path(folder) / kPlanFileName);
   if (!study && !exists(fs::path(folder) / kConfigFileName))
-    throw InputError(std::format("{} is not the folder of a run or a study.", folder));
+    throw InputError(Formatted("{} is not the folder of a run or a study.", folder));
   const std::optional<bool> stability = with || without ? std::optional(!without) : std::nullopt;
   const std::string html =
       Render((study ? StudyReport : RunReport)(folder, stability, line.registry()));
   create_directories(absolute(file).parent_path());
   ReplaceFile(file, html);
-  std::cout << std::format("Wrote {}\n", file.string());
+  std::cout << Formatted("Wrote {}\n", file.string());
   return 0;
 }
 

@@ -1,9 +1,9 @@
-#include <format>
 #include <iostream>
 
 #include "apps/myna/commands.h"
 #include "apps/myna/print_result.h"
 #include "apps/myna/watched_run.h"
+#include "core/formatted.h"
 #include "core/toml.h"
 
 namespace myna {
@@ -14,7 +14,7 @@ int RunCommand(CommandLine& line) {
   line.Optional("EXPERIMENT.toml", file);
   for (const std::string kind : {"system", "expert", "policy", "learner"}) {
     line.Setting(kind, "NAME", kind + ".name",
-                 std::format("The {}; see `myna list {}`.", kind, kind));
+                 Formatted("The {}; see `myna list {}`.", kind, kind));
   }
   line.Setting("seed", "N", "seed", "Keys every random number of the run.");
   line.Settings();
@@ -26,22 +26,22 @@ int RunCommand(CommandLine& line) {
   config.Merge(line.changes());
   Experiment experiment(config, line.registry());
   const System* system = experiment.task().system();
-  const Json result = run.Finish(
-      experiment, file && file != "-"
-                      ? std::filesystem::path(*file).stem().string()
-                      : std::format("{}-{}", system != nullptr ? NameOf(*system) : "data",
-                                    NameOf(experiment.learner())));
+  const Json result =
+      run.Finish(experiment, file && file != "-"
+                                 ? std::filesystem::path(*file).stem().string()
+                                 : Formatted("{}-{}", system != nullptr ? NameOf(*system) : "data",
+                                             NameOf(experiment.learner())));
   PrintResult(result, json);
   if (!json) {
     const Json& cost = result.at("cost");
     const std::string data = cost.at("expert_trajectories") != 0
                                  ? cost.at("expert_trajectories").dump() + " expert trajectories"
                                  : cost.at("environment_steps").dump() + " steps of experience";
-    std::cout << std::format("Learned in {:.1f} s from {}, in {} optimizer steps.\n",
-                             cost.at("training_seconds").get<double>(), data,
-                             cost.at("optimizer_steps").get<int64_t>());
+    std::cout << Formatted("Learned in {:.1f} s from {}, in {} optimizer steps.\n",
+                           cost.at("training_seconds").get<double>(), data,
+                           cost.at("optimizer_steps").get<int64_t>());
   }
-  (json ? std::cerr : std::cout) << std::format("The run is in {}\n", run.folder().string());
+  (json ? std::cerr : std::cout) << Formatted("The run is in {}\n", run.folder().string());
   return 0;
 }
 

@@ -2,12 +2,12 @@
 
 #include <unistd.h>
 
-#include <format>
 #include <iostream>
 
 #include "apps/myna/commands.h"
 #include "apps/runner/stability_text.h"
 #include "core/files.h"
+#include "core/formatted.h"
 #include "core/policy_file.h"
 #include "core/toml.h"
 
@@ -24,12 +24,12 @@ fs::path CounterexamplePath(const fs::path& policy, const std::optional<std::str
   const fs::path file =
       out ? fs::path(*out) : PolicyFileAt(policy).replace_extension("counterexample.toml");
   if (exists(file) && !ReadFile(file, size_t{64} << 20).starts_with(kHeader)) {
-    throw InputError(std::format(
+    throw InputError(Formatted(
         "{} exists and is not a counterexample. Choose another file with --out.", file.string()));
   }
   if (exists(policy) && access(absolute(file).parent_path().c_str(), W_OK) != 0) {
     throw InputError(
-        std::format("{} cannot be written. Choose another file with --out.", file.string()));
+        Formatted("{} cannot be written. Choose another file with --out.", file.string()));
   }
   return file;
 }
@@ -61,8 +61,8 @@ int StabilityCommand(CommandLine& line) {
   ReplaceFile(file, std::string(kHeader) + ToToml(report.counterexample));
   report.findings["counterexample_file"] = file.string();
   std::cout << (json ? Dump(report.findings, /*indented=*/true)
-                     : std::format("{}The worst start is in {}, for --replay.\n",
-                                   FormatStability(report.findings), file.string()));
+                     : Formatted("{}The worst start is in {}, for --replay.\n",
+                                 FormatStability(report.findings), file.string()));
   return 0;
 }
 

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <format>
 #include <iostream>
 #include <regex>
 
@@ -12,6 +11,7 @@
 #include "apps/study/slurm.h"
 #include "apps/study/study.h"
 #include "core/files.h"
+#include "core/formatted.h"
 #include "core/parallel.h"
 
 namespace myna {
@@ -24,7 +24,7 @@ std::pair<int, int> ParseShard(const std::string& text) {
   if (std::regex_match(text, found, std::regex(R"(([1-9]\d{0,8})/(\d{1,9}))")) &&
       std::stoi(found[1]) <= std::stoi(found[2]))
     return {std::stoi(found[1]), std::stoi(found[2])};
-  throw InputError(std::format("--shard must be I/N, with I from 1 to N, but is \"{}\".", text));
+  throw InputError(Formatted("--shard must be I/N, with I from 1 to N, but is \"{}\".", text));
 }
 
 Plan Prepare(const fs::path& file, const fs::path& folder, const CommandLine& line) {
@@ -41,12 +41,12 @@ size_t Sweep(const fs::path& folder, const std::vector<std::string>& cells, cons
   const bool finished = RunCells(folder, cells, program, jobs, [&](size_t done, size_t failed) {
     failures = failed;
     progress->Update(static_cast<double>(done) / static_cast<double>(cells.size()),
-                     std::format("{} of {} cells{}", done, cells.size(),
-                                 failed > 0 ? std::format(", {} failed", failed) : ""));
+                     Formatted("{} of {} cells{}", done, cells.size(),
+                               failed > 0 ? Formatted(", {} failed", failed) : ""));
   });
   progress.reset();
   if (finished) return failures;
-  std::cerr << std::format(
+  std::cerr << Formatted(
       "myna: Stopped, with the work so far saved in {}. Run it again to carry on.\n",
       folder.string());
   Interruption::Exit();
@@ -71,9 +71,9 @@ void Print(const Analysis& analysis, bool json) {
   for (TitledTable& table : TablesOf(analysis)) {
     const size_t hidden = table.rows.size() - std::min(table.rows.size(), kMostRows + 1);
     table.rows.resize(table.rows.size() - hidden);
-    std::cout << std::format(
+    std::cout << Formatted(
         "{}:\n{}{}\n", table.title, FormatTable(table.rows, 1),
-        hidden > 0 ? std::format("  and {} more rows, which --json has\n", hidden) : "");
+        hidden > 0 ? Formatted("  and {} more rows, which --json has\n", hidden) : "");
   }
 }
 
@@ -130,10 +130,10 @@ int SweepCommand(CommandLine& line) {
                                {"tasks", submitted.tasks},
                                {"cells", missing.size()}},
                               /*indented=*/true)
-                       : std::format("Submitted {} cells as job {}, in {} tasks. Their logs are in "
-                                     "{}\nThe last to finish writes summary.csv.\n",
-                                     missing.size(), submitted.job, submitted.tasks,
-                                     submitted.logs.string()));
+                       : Formatted("Submitted {} cells as job {}, in {} tasks. Their logs are in "
+                                   "{}\nThe last to finish writes summary.csv.\n",
+                                   missing.size(), submitted.job, submitted.tasks,
+                                   submitted.logs.string()));
     return 0;
   }
   const size_t failed = Sweep(folder, missing, program, jobs.value_or(Threads()));
@@ -147,8 +147,8 @@ int SweepCommand(CommandLine& line) {
   WriteSummary(folder);
   const Analysis analysis = Analyze(plan, ReadOutcomes(plan, folder));
   Print(analysis, json);
-  (json ? std::cerr : std::cout) << std::format(
-      "The study is in {0}. `myna report {0}` draws it.\n", folder.string());
+  (json ? std::cerr : std::cout) << Formatted("The study is in {0}. `myna report {0}` draws it.\n",
+                                              folder.string());
   return failed > 0 || (parts == 1 && analysis.Count(Outcome::Status::kFailed) > 0) ? 1 : 0;
 }
 

@@ -2,12 +2,12 @@
 
 #include <sys/prctl.h>
 #include <cmath>
-#include <format>
 #include <iostream>
 #include <utility>
 
 #include "apps/myna/progress.h"
 #include "apps/runner/interruption.h"
+#include "core/formatted.h"
 
 namespace myna {
 namespace {
@@ -16,9 +16,9 @@ class Display final : public Observer {
  public:
   bool OnProgress(Stage stage, int64_t rounds, double progress, const Figures& figures) override {
     if (std::exchange(stage_, stage) != stage) progress_.emplace();
-    std::string status = rounds == 0 ? "starting" : std::format("round {}", rounds);
+    std::string status = rounds == 0 ? "starting" : Formatted("round {}", rounds);
     if (!figures.empty() && !std::isnan(figures[0].second))
-      status += std::format(", {} {:.4g}", figures[0].first, figures[0].second);
+      status += Formatted(", {} {:.4g}", figures[0].first, figures[0].second);
     progress_->Update(progress, (stage == Stage::kExpert ? "the expert: " : "") + status);
     // Once learning is over, what is left is saved or quick to do again, so signals act at once.
     if (stage == Stage::kLearner && progress == 1) interruption_.reset();
@@ -53,7 +53,7 @@ Json WatchedRun::Finish(Experiment& experiment, const std::string& name) {
                study_ ? std::filesystem::path(*study_) / ".experts" : "");
   }();
   if (result) return *std::move(result);
-  std::cerr << std::format(
+  std::cerr << Formatted(
       "myna: Stopped, with the work so far saved in {}. Add --resume to carry on.\n",
       folder_.string());
   Interruption::Exit();

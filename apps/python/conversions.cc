@@ -1,8 +1,9 @@
 #include "apps/python/conversions.h"
 
 #include <nanobind/stl/string.h>
-#include <format>
 #include <memory>
+
+#include "core/formatted.h"
 
 namespace myna {
 namespace {
@@ -38,8 +39,8 @@ Config Convert(nb::handle object, const Config::Origin& origin, int depth) {
     for (const nb::handle item : object) list.push_back(Convert(item, origin, depth + 1));
     config = list;
   } else {
-    throw config.Error(std::format("is {}, but an option is a number, text, path, list or dict.",
-                                   nb::repr(object).c_str()));
+    throw config.Error(Formatted("is {}, but an option is a number, text, path, list or dict.",
+                                 nb::repr(object).c_str()));
   }
   config.set_origin(origin);
   return config;

@@ -1,11 +1,11 @@
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
-#include <format>
 #include <utility>
 
 #include "apps/python/conversions.h"
 #include "core/files.h"
+#include "core/formatted.h"
 #include "core/parallel.h"
 #include "core/policy_file.h"
 
@@ -47,8 +47,7 @@ struct Predictor {
     const size_t size = spaces.observation.size();
     const bool batch = given.ndim() > 1 && given.size() == given.shape(0) * size;
     if (!batch && given.size() != size)
-      throw InputError(
-          std::format("The observation must have the shape ({0},) or (N, {0}).", size));
+      throw InputError(Formatted("The observation must have the shape ({0},) or (N, {0}).", size));
     const MatrixView rows(given.data(), static_cast<Eigen::Index>(given.size() / size),
                           spaces.observation.size());
     if (!rows.allFinite()) throw InputError("The observation holds NaN or infinity.");

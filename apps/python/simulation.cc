@@ -1,8 +1,8 @@
 #include <nanobind/stl/vector.h>
-#include <format>
 #include <utility>
 
 #include "apps/python/conversions.h"
+#include "core/formatted.h"
 #include "core/system.h"
 
 namespace myna {
@@ -27,13 +27,13 @@ class Simulation {
     const Doubles given = ToDoubles(action);
     const Space& space = spaces().action;
     if (std::cmp_not_equal(given.size(), space.size()))
-      throw InputError(std::format("The action has {} numbers, but the system takes {}.",
-                                   given.size(), space.size()));
+      throw InputError(Formatted("The action has {} numbers, but the system takes {}.",
+                                 given.size(), space.size()));
     Table<> row(MatrixView(given.data(), 1, space.size()));
     space.Clip(row.span());
     if (space.discrete && *given.data() != std::round(row[0][0]))
-      throw InputError(std::format("The action is {}, but must be a whole number from 0 to {}.",
-                                   *given.data(), space.high[0]));
+      throw InputError(Formatted("The action is {}, but must be a whole number from 0 to {}.",
+                                 *given.data(), space.high[0]));
     batch_->Step(row.view());
     if (batch_->ending(0) == Ending::kDiverged) throw std::overflow_error("The episode diverged.");
     return nb::make_tuple(Observation(), batch_->reward(0),

@@ -5,7 +5,8 @@
 #include <boost/algorithm/string/replace.hpp>
 #include <cmath>
 #include <deque>
-#include <format>
+
+#include "core/formatted.h"
 
 namespace myna {
 namespace {
@@ -26,7 +27,7 @@ std::string Plain(std::string text) {
 Json Points(const std::vector<double>& values) {
   Json points = Json::array();
   for (const double value : values)
-    points.push_back(std::isfinite(value) ? Json::parse(std::format("{:.6g}", value)) : Json());
+    points.push_back(std::isfinite(value) ? Json::parse(Formatted("{:.6g}", value)) : Json());
   return points;
 }
 
@@ -49,20 +50,20 @@ struct Range {
 void AddTraces(const Line& line, std::string_view color, Json& data) {
   using Style = Line::Style;
   const std::string group = std::to_string(data.size());
-  Json trace = {{"name", Plain(line.name)},
-                {"legendgroup", group},
-                {"x", Points(line.x)},
-                {"y", Points(line.y)},
-                {"mode", line.style == Style::kPoints                         ? "markers"
-                         : line.style == Style::kMarked || line.x.size() == 1 ? "lines+markers"
-                                                                              : "lines"},
-                {"line",
-                 {{"color", std::format("rgb({})", color)},
-                  {"width", 2},
-                  {"dash", line.style == Style::kDashed ? "dash" : "solid"}}},
-                {"marker",
-                 {{"color", std::format("rgb({})", color)},
-                  {"size", line.style == Style::kPoints ? 10 : 6}}}};
+  Json trace = {
+      {"name", Plain(line.name)},
+      {"legendgroup", group},
+      {"x", Points(line.x)},
+      {"y", Points(line.y)},
+      {"mode", line.style == Style::kPoints                         ? "markers"
+               : line.style == Style::kMarked || line.x.size() == 1 ? "lines+markers"
+                                                                    : "lines"},
+      {"line",
+       {{"color", Formatted("rgb({})", color)},
+        {"width", 2},
+        {"dash", line.style == Style::kDashed ? "dash" : "solid"}}},
+      {"marker",
+       {{"color", Formatted("rgb({})", color)}, {"size", line.style == Style::kPoints ? 10 : 6}}}};
   if (!line.low.empty() && line.style == Style::kPoints) {
     const auto apart = [](const std::vector<double>& a, const std::vector<double>& b) {
       std::vector<double> differences(a.size());
@@ -90,7 +91,7 @@ void AddTraces(const Line& line, std::string_view color, Json& data) {
                     {"hoverinfo", "skip"},
                     {"mode", "none"},
                     {"fill", "toself"},
-                    {"fillcolor", std::format("rgba({},0.16)", color)}});
+                    {"fillcolor", Formatted("rgba({},0.16)", color)}});
   }
   data.push_back(std::move(trace));
 }

@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <numeric>
 
 #include "apps/runner/stability.h"
 #include "apps/runner/stability_text.h"
 #include "apps/runner/trial.h"
+#include "core/formatted.h"
 #include "core/settable_state.h"
 
 namespace myna {
@@ -29,7 +29,7 @@ Line Over(std::string name, const auto& values, Line::Style style) {
 
 std::string ColumnName(const Trial& trial, const char* key, const Space& space, int j) {
   const std::vector<std::string> names = ColumnNames(trial.trained_with, key, space);
-  return names.empty() ? std::format("{}[{}]", key, j) : names[j];
+  return names.empty() ? Formatted("{}[{}]", key, j) : names[j];
 }
 
 // Each step's difference in each observation, over the spread of that in the expert's episodes.
@@ -88,14 +88,14 @@ void DrawRollouts(const Trial& trial, Section& section) {
   const Eigen::VectorXd widest = gaps.view().rowwise().maxCoeff();
   const Eigen::Index parting =
       std::ranges::find_if(widest, [](double gap) { return gap > kParted; }) - widest.begin();
-  section.paragraphs.push_back(std::format(
+  section.paragraphs.push_back(Formatted(
       "Policy and expert start alike and meet the same disturbances. They part where an "
       "observation differs by a tenth of its spread, as they do in {} of {} test episodes. The "
       "charts show the middle one by that difference, in which they {}, and the observations that "
       "differ most.",
       std::ranges::count_if(order, [](const auto& entry) { return entry.first > kParted; }),
       order.size(),
-      parting < widest.size() ? std::format("part at step {}", parting) : "never part"));
+      parting < widest.size() ? Formatted("part at step {}", parting) : "never part"));
 
   std::ranges::stable_sort(columns, std::greater(),
                            [&](int j) { return gaps.view().col(j).maxCoeff(); });
@@ -151,7 +151,7 @@ Section TrajectorySection(const std::filesystem::path& run, const Registry& regi
     trial.task->system() != nullptr ? DrawRollouts(trial, section)
                                     : DrawPredictions(trial, section);
   } catch (const InputError& error) {
-    section.warnings.push_back(std::format("The policy cannot be run here. {}", error.what()));
+    section.warnings.push_back(Formatted("The policy cannot be run here. {}", error.what()));
   }
   return section;
 }
@@ -172,7 +172,7 @@ Section StabilitySection(const std::filesystem::path& run, std::optional<bool> w
     if (findings.at("falsified") == true)
       section.warnings.emplace_back("A start was found from which the policy is unstable.");
   } catch (const InputError& error) {
-    section.paragraphs.push_back(std::format("It cannot be analysed here. {}", error.what()));
+    section.paragraphs.push_back(Formatted("It cannot be analysed here. {}", error.what()));
   }
   return section;
 }

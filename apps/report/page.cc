@@ -1,11 +1,11 @@
 #include "apps/report/page.h"
 
 #include <boost/algorithm/string/replace.hpp>
-#include <format>
 #include <inja/inja.hpp>
 
 #include "apps/study/table_text.h"
 #include "core/files.h"
+#include "core/formatted.h"
 #include "core/loader.h"
 
 namespace myna {
@@ -58,7 +58,7 @@ std::string Render(const Page& page) {
   boost::replace_first(html, "<!--style-->", "<style>" + Asset("page.css") + "</style>");
   boost::replace_first(
       html, "<!--scripts-->",
-      std::format(
+      Formatted(
           R"(<script type="application/json" id="data">{}</script><script>{}</script><script>{}</script>)",
           data, Asset("plotly.min.js"), Asset("page.js")));
   return html;

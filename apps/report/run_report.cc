@@ -1,5 +1,4 @@
 #include <cmath>
-#include <format>
 
 #include "apps/report/closed_loop.h"
 #include "apps/report/curves.h"
@@ -8,6 +7,7 @@
 #include "apps/runner/run_folder.h"
 #include "apps/runner/version.h"
 #include "core/files.h"
+#include "core/formatted.h"
 
 namespace myna {
 namespace {
@@ -22,29 +22,29 @@ std::string Answer(const Json& result) {
   const Json own = Of(result, "metrics", name);
   if (own.is_null()) return "The run measured nothing. Name some evaluation.metrics.";
   std::string text =
-      std::format("The policy's {}{} is {}", own.contains("value") ? "" : statistic + " ", name,
-                  Brief(Headline(own, statistic)));
+      Formatted("The policy's {}{} is {}", own.contains("value") ? "" : statistic + " ", name,
+                Brief(Headline(own, statistic)));
   if (own.contains("predicting_mean"))
-    text += std::format(", against {} for predicting the mean action",
-                        Brief(NumberOf(own["predicting_mean"])));
+    text += Formatted(", against {} for predicting the mean action",
+                      Brief(NumberOf(own["predicting_mean"])));
   const char* joint = ", against";
   for (const auto& [whose, words] : {std::pair{"expert_metrics", "the expert"},
                                      {"demonstration_metrics", "the demonstrations"},
                                      {"random_metrics", "random actions"}}) {
     if (const Json other = Of(result, whose, name); !other.is_null())
-      text += std::format("{} {} for {}", std::exchange(joint, " and"),
-                          Brief(Headline(other, statistic)), words);
+      text += Formatted("{} {} for {}", std::exchange(joint, " and"),
+                        Brief(Headline(other, statistic)), words);
   }
   const double score = NumberOf(result.value("score", Json()));
   return text +
          (std::isnan(score)
               ? "."
-              : std::format(". With random as 0 and the expert as 1, it scores {:.3f}.", score));
+              : Formatted(". With random as 0 and the expert as 1, it scores {:.3f}.", score));
 }
 
 TitledTable Beside(const Json& result) {
   TitledTable table{
-      .title = std::format("Medians over {} test episodes", result.at("episodes").dump()),
+      .title = Formatted("Medians over {} test episodes", result.at("episodes").dump()),
       .rows = {{"metric", "policy", "20%", "80%", "expert", "random"}}};
   const auto cell = [](const Json& summary, const char* statistic) {
     return summary.is_null() ? "" : Brief(Headline(summary, statistic));
@@ -70,10 +70,10 @@ void AddClosedLoop(const std::filesystem::path& run, std::optional<bool> stabili
 Page RunReport(const std::filesystem::path& folder, std::optional<bool> stability,
                const Registry& registry) try {
   if (!exists(folder / kResultFileName))
-    throw InputError(std::format(
+    throw InputError(Formatted(
         "The run in {} has not finished. Carry on with `myna run` and --resume.", folder.string()));
   const Json result = ReadJson(folder / kResultFileName);
-  Page page{.title = std::format("Run {}", canonical(folder).filename().string())};
+  Page page{.title = Formatted("Run {}", canonical(folder).filename().string())};
   page.sections.push_back({.title = "The answer",
                            .paragraphs = {Answer(result)},
                            .warnings = result.at("warnings"),
@@ -93,18 +93,18 @@ Page RunReport(const std::filesystem::path& folder, std::optional<bool> stabilit
   TitledTable figures{.title = "Every figure of the result", .rows = {{"figure", "value"}}};
   for (const auto& [name, value] : FiguresOf(result))
     figures.rows.push_back(
-        {name, value == std::floor(value) ? std::format("{:.12g}", value) : Brief(value)});
+        {name, value == std::floor(value) ? Formatted("{:.12g}", value) : Brief(value)});
   page.sections.push_back({.title = "Tables", .tables = {figures}});
   page.sections.push_back(
       {.title = "Repeating it",
-       .paragraphs = {std::format("Myna {} ran it, and Myna {} wrote this page. Save these options "
-                                  "as a file, and give that to myna run.",
-                                  result.value("version", "of an unknown version"), kVersion)},
+       .paragraphs = {Formatted("Myna {} ran it, and Myna {} wrote this page. Save these options "
+                                "as a file, and give that to myna run.",
+                                result.value("version", "of an unknown version"), kVersion)},
        .preformatted = ReadFile(folder / kConfigFileName, size_t{64} << 20)});
   return page;
 } catch (const Json::exception& error) {
   throw InputError(
-      std::format("{} is damaged ({}).", (folder / kResultFileName).string(), error.what()));
+      Formatted("{} is damaged ({}).", (folder / kResultFileName).string(), error.what()));
 }
 
 }  // namespace myna

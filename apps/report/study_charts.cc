@@ -1,10 +1,10 @@
 #include "apps/report/study_charts.h"
 
 #include <algorithm>
-#include <format>
 #include <map>
 
 #include "apps/report/curves.h"
+#include "core/formatted.h"
 
 namespace myna {
 namespace {
@@ -45,14 +45,14 @@ Facets FacetsOf(const Analysis& analysis, int along, Section& section) {
   }
   if (left_out > 0)
     section.paragraphs.push_back(
-        std::format("{} of the {} settings are not drawn. The tables have them.", left_out,
-                    analysis.groups.size()));
+        Formatted("{} of the {} settings are not drawn. The tables have them.", left_out,
+                  analysis.groups.size()));
   return facets;
 }
 
 std::string Title(const Plan& plan, const std::string& what, const std::vector<int>& levels) {
   const std::string setting = plan.Describe(levels);
-  return setting.empty() ? what : std::format("{}: {}", what, setting);
+  return setting.empty() ? what : Formatted("{}: {}", what, setting);
 }
 
 }  // namespace
@@ -136,11 +136,11 @@ Section CurveSection(const Analysis& analysis, const std::filesystem::path& fold
       section.charts.push_back(std::move(chart));
       found = true;
     }
-    if (!found) section.warnings.push_back(std::format("No run's log has \"{}\".", key));
+    if (!found) section.warnings.push_back(Formatted("No run's log has \"{}\".", key));
   }
   if (!section.charts.empty())
     section.paragraphs.insert(section.paragraphs.begin(),
-                              std::format("{} At most {} seeds are drawn on.", kBands, kMostSeeds));
+                              Formatted("{} At most {} seeds are drawn on.", kBands, kMostSeeds));
   return section;
 }
 

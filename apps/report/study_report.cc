@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <boost/algorithm/string/join.hpp>
 #include <cmath>
-#include <format>
 #include <set>
 
 #include "apps/report/reports.h"
@@ -9,6 +8,7 @@
 #include "apps/runner/run_folder.h"
 #include "apps/runner/version.h"
 #include "core/files.h"
+#include "core/formatted.h"
 
 namespace myna {
 namespace {
@@ -39,35 +39,34 @@ double Across(const Analysis& analysis, int group, const std::string& figure) {
 std::string Answer(const Analysis& analysis, const MetricAnalysis& metric,
                    const std::vector<int>& ranked) {
   const int best = ranked.front();
-  std::string text = std::format("Over {} runs, the ", analysis.Count(Outcome::Status::kDone));
+  std::string text = Formatted("Over {} runs, the ", analysis.Count(Outcome::Status::kDone));
   const std::string median = Brief(metric.spreads[best]->summary.median);
   if (ranked.size() == 1) {
-    text += std::format("median {} is {}", metric.name, median);
+    text += Formatted("median {} is {}", metric.name, median);
   } else {
-    text += std::format("{} median {} is {}, with {}. The {} is {}, with {}",
-                        HigherIsBetter(metric.name) ? "highest" : "lowest", metric.name, median,
-                        analysis.plan.Describe(analysis.groups[best].levels),
-                        HigherIsBetter(metric.name) ? "lowest" : "highest",
-                        Brief(metric.spreads[ranked.back()]->summary.median),
-                        analysis.plan.Describe(analysis.groups[ranked.back()].levels));
+    text += Formatted("{} median {} is {}, with {}. The {} is {}, with {}",
+                      HigherIsBetter(metric.name) ? "highest" : "lowest", metric.name, median,
+                      analysis.plan.Describe(analysis.groups[best].levels),
+                      HigherIsBetter(metric.name) ? "lowest" : "highest",
+                      Brief(metric.spreads[ranked.back()]->summary.median),
+                      analysis.plan.Describe(analysis.groups[ranked.back()].levels));
   }
   if (metric.name == "score") return text + ". Random actions score 0, and the expert 1.";
   const double score = Across(analysis, best, "score");
   return text + (std::isnan(score)
                      ? "."
-                     : std::format(". With random as 0 and the expert as 1, {} scores {:.3f}.",
-                                   ranked.size() == 1 ? "that" : "the first", score));
+                     : Formatted(". With random as 0 and the expert as 1, {} scores {:.3f}.",
+                                 ranked.size() == 1 ? "that" : "the first", score));
 }
 
 TitledTable Beside(const Analysis& analysis, const MetricAnalysis& metric,
                    const std::vector<int>& ranked) {
   constexpr size_t kMost = 8;
-  TitledTable table{
-      .title = std::format("{}: medians of {}", metric.name,
-                           ranked.size() > kMost
-                               ? std::format("the first {} settings in that order", kMost)
-                               : "each setting"),
-      .rows = {{"setting", "policy", "expert", "random", "score"}}};
+  TitledTable table{.title = Formatted("{}: medians of {}", metric.name,
+                                       ranked.size() > kMost
+                                           ? Formatted("the first {} settings in that order", kMost)
+                                           : "each setting"),
+                    .rows = {{"setting", "policy", "expert", "random", "score"}}};
   const auto cell = [](double value) { return std::isnan(value) ? "" : Brief(value); };
   for (const int g : std::span(ranked).first(std::min(ranked.size(), kMost))) {
     table.rows.push_back(
@@ -120,20 +119,20 @@ Page StudyReport(const std::filesystem::path& folder, std::optional<bool> stabil
     AddClosedLoop(example, stability, registry, page);
     for (const std::string& warning : page.sections.back().warnings)
       page.sections.front().warnings.push_back(
-          std::format("In {}, the one run analysed: {}", typical.folder, warning));
+          Formatted("In {}, the one run analysed: {}", typical.folder, warning));
     for (Section& section : std::ranges::subrange(page.sections.end() - 2, page.sections.end())) {
       if (!section.empty())
         section.paragraphs.insert(section.paragraphs.begin(),
-                                  std::format("This is for {}, the middle run of the best setting. "
-                                              "Run myna report on any other cell to see its own.",
-                                              typical.folder));
+                                  Formatted("This is for {}, the middle run of the best setting. "
+                                            "Run myna report on any other cell to see its own.",
+                                            typical.folder));
     }
     page.sections.push_back(
         {.title = "Tables",
-         .paragraphs = {std::format("Each run counts as the {} over its test episodes. IQM is the "
-                                    "mean of the middle half of the runs. Intervals are from "
-                                    "resampling the seeds, and are too narrow below about ten.",
-                                    plan.report.statistic)},
+         .paragraphs = {Formatted("Each run counts as the {} over its test episodes. IQM is the "
+                                  "mean of the middle half of the runs. Intervals are from "
+                                  "resampling the seeds, and are too narrow below about ten.",
+                                  plan.report.statistic)},
          .tables = TablesOf(analysis)});
   }
 
@@ -143,13 +142,13 @@ Page StudyReport(const std::filesystem::path& folder, std::optional<bool> stabil
   }
   page.sections.push_back(
       {.title = "Repeating it",
-       .paragraphs = {std::format("The runs are from Myna {}, and Myna {} wrote this page. Below "
-                                  "is the study, and then every option of one cell.",
-                                  boost::join(versions, " and "), kVersion)},
-       .preformatted = std::format("{}\n# ---- {}\n{}", plan.source, example.filename().string(),
-                                   exists(example / kConfigFileName)
-                                       ? ReadFile(example / kConfigFileName, size_t{64} << 20)
-                                       : "")});
+       .paragraphs = {Formatted("The runs are from Myna {}, and Myna {} wrote this page. Below "
+                                "is the study, and then every option of one cell.",
+                                boost::join(versions, " and "), kVersion)},
+       .preformatted = Formatted("{}\n# ---- {}\n{}", plan.source, example.filename().string(),
+                                 exists(example / kConfigFileName)
+                                     ? ReadFile(example / kConfigFileName, size_t{64} << 20)
+                                     : "")});
   return page;
 }
 

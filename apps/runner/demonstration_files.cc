@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 
 #include "apps/data/check.h"
 #include "apps/data/edits.h"
 #include "apps/data/load.h"
 #include "apps/data/roles.h"
 #include "core/checksum.h"
+#include "core/formatted.h"
 
 namespace myna {
 
@@ -42,8 +42,8 @@ DemonstrationFiles::DemonstrationFiles(const Config& config, const Context& cont
     }
     if (!faults.empty())
       throw InputError(
-          std::format("{} would mislead a learner.{}{}", name, faults,
-                      check ? "\nTo train on it anyway, set demonstrations.check = false." : ""));
+          Formatted("{} would mislead a learner.{}{}", name, faults,
+                    check ? "\nTo train on it anyway, set demonstrations.check = false." : ""));
   }
   if (data_.action_space)
     spaces_ = {Space::Unbounded(static_cast<int>(data_.observation_names.size())),
@@ -79,10 +79,10 @@ void DemonstrationFiles::HoldOut(double share, Random random) {
 const Spaces& DemonstrationFiles::spaces() const {
   if (spaces_) return *spaces_;
   throw InputError(
-      std::format("The demonstrations have no actions. Name them with demonstrations.actions or "
-                  "demonstrations.actions_path; the columns are {}. From observations alone, gail "
-                  "can learn if it has a system.",
-                  ListOf(data_.observation_names)));
+      Formatted("The demonstrations have no actions. Name them with demonstrations.actions or "
+                "demonstrations.actions_path; the columns are {}. From observations alone, gail "
+                "can learn if it has a system.",
+                ListOf(data_.observation_names)));
 }
 
 Demonstrations::Outline DemonstrationFiles::outline() const {

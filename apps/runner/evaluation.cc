@@ -2,11 +2,11 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 
 #include "apps/runner/random_policy.h"
 #include "apps/runner/statistics.h"
 #include "core/demonstrations.h"
+#include "core/formatted.h"
 #include "core/memory.h"
 #include "core/registry.h"
 #include "core/rollout.h"
@@ -79,7 +79,7 @@ Evaluation::Evaluation(const Config& config, const Context& context) : context_(
   schema.Read(config, "[evaluation]");
   for (const Config& given : options_.metrics.value_or(Config::List{})) {
     auto metric = MakeMetric(given);
-    if (Has(*metric)) throw given.Error(std::format("names {} a second time.", metric->label()));
+    if (Has(*metric)) throw given.Error(Formatted("names {} a second time.", metric->label()));
     metrics_.push_back(std::move(metric));
   }
   if (!options_.metrics) AddFitting(DefaultMetrics(context));
@@ -91,9 +91,9 @@ Evaluation::Evaluation(const Config& config, const Context& context) : context_(
   AddFitting({"return", "goal_error"});  // A result always says how good the expert is.
 
   RequireMemory(3 * BlockBytes(system),
-                std::format("Episodes with a horizon of {}", system.horizon()));
+                Formatted("Episodes with a horizon of {}", system.horizon()));
   RequireMemory(4.0 * sizeof(double) * static_cast<double>(metrics_.size()) * options_.episodes,
-                std::format("evaluation.episodes = {}", options_.episodes));
+                Formatted("evaluation.episodes = {}", options_.episodes));
 }
 
 std::unique_ptr<Metric> Evaluation::MakeMetric(const Config& config) const {

@@ -1,9 +1,9 @@
 #include "apps/runner/experiment.h"
 
 #include <filesystem>
-#include <format>
 #include <optional>
 
+#include "core/formatted.h"
 #include "core/policy_file.h"
 #include "core/toml.h"
 
@@ -24,8 +24,8 @@ Experiment::Experiment(const Config& config, const Registry& registry) {
   config_.Set("policy", MakePolicy(policy));
   if (!learner) {
     throw InputError(
-        std::format("A run needs a learner. Name one under [learner] or with --learner. {}",
-                    Suggest("", registry.Names(Learner::kKind))));
+        Formatted("A run needs a learner. Name one under [learner] or with --learner. {}",
+                  Suggest("", registry.Names(Learner::kKind))));
   }
   if (task_->demonstrations() != nullptr && task_->demonstrations()->outline().episodes == 0)
     throw InputError("demonstrations.holdout = 1 leaves nothing to train on.");
@@ -35,7 +35,7 @@ Experiment::Experiment(const Config& config, const Registry& registry) {
   const int claims = shown != nullptr ? shown->claims() : 0;
   learner_ = registry.Make<Learner>(*learner, context);
   if (options.demonstrations && shown->claims() == claims) {
-    throw options.demonstrations->Error(std::format(
+    throw options.demonstrations->Error(Formatted(
         "would be ignored by {}. Leave the table out, or choose bc or gail.", learner_->label()));
   }
   config_.Set("learner", learner_->config());
@@ -70,9 +70,9 @@ Config Experiment::MakePolicy(const Config& config) {
     const Config* fixed = resolved.Find(key);
     if (&value == from || (fixed != nullptr && !FirstDifference(*fixed, value))) continue;
     throw value.Error(
-        std::format("is {}, but the policy in {} has {}. Remove the key, or name another file.",
-                    InlineToml(value), file.string(),
-                    fixed != nullptr ? InlineToml(*fixed) : "no such option"));
+        Formatted("is {}, but the policy in {} has {}. Remove the key, or name another file.",
+                  InlineToml(value), file.string(),
+                  fixed != nullptr ? InlineToml(*fixed) : "no such option"));
   }
   return resolved;
 }

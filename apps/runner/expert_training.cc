@@ -1,9 +1,8 @@
 #include "apps/runner/expert_training.h"
 
-#include <format>
-
 #include "apps/runner/file_lock.h"
 #include "apps/runner/identity.h"
+#include "core/formatted.h"
 #include "core/preparation.h"
 #include "core/safetensors.h"
 
@@ -32,8 +31,7 @@ bool TrainExpert(const Task& task, const std::filesystem::path& file, Observer& 
   if (exists(file)) {
     const TensorFile saved = ReadTensorFile(file, kFormat);
     if (const auto key = FirstDifference(Portable(saved.config), Portable(identity)))
-      throw InputError(
-          std::format("{} holds another expert: its {} differs.", file.string(), *key));
+      throw InputError(Formatted("{} holds another expert: its {} differs.", file.string(), *key));
     expert.Load(saved.archive.Scope("expert"));
     rounds = saved.archive.GetInteger("rounds");
   }

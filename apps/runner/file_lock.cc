@@ -4,10 +4,10 @@
 #include <sys/file.h>
 #include <unistd.h>
 #include <cerrno>
-#include <format>
 #include <system_error>
 
 #include "core/error.h"
+#include "core/formatted.h"
 
 namespace myna {
 
@@ -20,8 +20,8 @@ std::optional<FileLock> FileLock::Take(const std::filesystem::path& file, bool w
     return lock;
   if (!error) error.assign(errno, std::generic_category());
   if (error == std::errc::operation_would_block) return std::nullopt;
-  throw InputError(std::format("The folder {} cannot be written: {}.", file.parent_path().string(),
-                               error.message()));
+  throw InputError(Formatted("The folder {} cannot be written: {}.", file.parent_path().string(),
+                             error.message()));
 }
 
 FileLock::~FileLock() {

@@ -1,7 +1,6 @@
 #include "apps/runner/identity.h"
 
-#include <format>
-
+#include "core/formatted.h"
 #include "core/random.h"
 #include "core/toml.h"
 
@@ -18,7 +17,7 @@ Config Portable(Config config) {
 }
 
 std::string Fingerprint(const Config& config) {
-  return std::format("{:016x}", Random(0, ToToml(Portable(config))).Bits());
+  return Formatted("{:016x}", Random(0, ToToml(Portable(config))).Bits());
 }
 
 }  // namespace myna

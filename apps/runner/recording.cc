@@ -1,9 +1,9 @@
 #include "apps/runner/recording.h"
 
 #include <algorithm>
-#include <format>
 
 #include "apps/data/data_options.h"
+#include "core/formatted.h"
 #include "core/memory.h"
 #include "core/rollout.h"
 #include "core/schema.h"
@@ -24,7 +24,7 @@ Recording::Recording(const Config& config, const Context& context) : context_(co
   context_.RequireExpert();
   RequireMemory(
       2 * EpisodeBytes(context_.RequireSystem()) * (1.0 * count_ + held_out_count_),
-      std::format("demonstrations.episodes = {}, with {} held out,", count_, held_out_count_));
+      Formatted("demonstrations.episodes = {}, with {} held out,", count_, held_out_count_));
 }
 
 const std::vector<Trajectory>& Recording::episodes() {

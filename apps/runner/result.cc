@@ -1,8 +1,9 @@
 #include "apps/runner/result.h"
 
 #include <cmath>
-#include <format>
 #include <utility>
+
+#include "core/formatted.h"
 
 namespace myna {
 
@@ -17,8 +18,8 @@ Json Result(const Scores& scores, Json cost, std::vector<std::string> warnings) 
        {std::pair{scores.diverged, "policy's"}, {scores.expert_diverged, "expert's"}}) {
     if (count == 0) continue;
     warnings.push_back(
-        std::format("{} of the {} {} test episodes diverged, and count as infinite error.", count,
-                    whose, scores.episodes));
+        Formatted("{} of the {} {} test episodes diverged, and count as infinite error.", count,
+                  whose, scores.episodes));
   }
   Json json = {{"metrics", scores.learner}};
   if (!scores.expert.empty()) json["expert_metrics"] = scores.expert;

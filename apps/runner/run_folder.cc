@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <array>
-#include <format>
 #include <set>
 #include <utility>
 
 #include "apps/runner/identity.h"
 #include "core/checksum.h"
 #include "core/files.h"
+#include "core/formatted.h"
 #include "core/policy_file.h"
 #include "core/safetensors.h"
 #include "core/toml.h"
@@ -28,13 +28,13 @@ bool Holds(const fs::path& folder, const char* name) {
 }
 
 InputError Taken(const fs::path& folder, std::string_view evidence) {
-  return InputError(std::format("{} holds another run: {}. Choose another folder with --out.",
-                                folder.string(), evidence));
+  return InputError(Formatted("{} holds another run: {}. Choose another folder with --out.",
+                              folder.string(), evidence));
 }
 
 void RequireSame(const Config& stored, const Config& config, const fs::path& folder) {
   if (const auto key = FirstDifference(Portable(stored), Portable(config)))
-    throw Taken(folder, std::format("its {} differs", *key));
+    throw Taken(folder, Formatted("its {} differs", *key));
 }
 
 // Returns whether the folder holds this run, and throws if it holds another.
@@ -45,7 +45,7 @@ bool HoldsRun(const fs::path& folder, const Config& config) {
   }
   for (const char* name : {kLogFileName, kResultFileName, kCheckpoint, kExpert, kPolicyFileName}) {
     if (Holds(folder, name))
-      throw Taken(folder, std::format("it has {} but no {}", name, kConfigFileName));
+      throw Taken(folder, Formatted("it has {} but no {}", name, kConfigFileName));
   }
   return false;
 }
@@ -57,10 +57,10 @@ RunFolder::RunFolder(fs::path path, Config config, bool resume)
   HoldsRun(path_, config_);  // Before the lock too, so as to leave no trace in another's folder.
   lock_ = FileLock::Try(path_ / ".lock");
   if (!lock_)
-    throw InputError(std::format("{} is in use by a run that is still going.", path_.string()));
+    throw InputError(Formatted("{} is in use by a run that is still going.", path_.string()));
   const bool held = HoldsRun(path_, config_);
   if (held && !resume) {
-    throw InputError(std::format(
+    throw InputError(Formatted(
         "{} already holds this run. Add --resume to {}, or choose another folder with --out.",
         path_.string(), Holds(path_, kResultFileName) ? "see its result" : "carry on with it"));
   }
@@ -71,7 +71,7 @@ RunFolder::RunFolder(fs::path path, Config config, bool resume)
 
 fs::path RunFolder::Choose(const fs::path& stem, const Config& config, bool resume) {
   const auto numbered = [&](int number) {
-    return number > 1 ? fs::path(std::format("{}-{}", stem.string(), number)) : stem;
+    return number > 1 ? fs::path(Formatted("{}-{}", stem.string(), number)) : stem;
   };
   std::set<int, std::greater<>> taken{1};
   std::error_code error;
@@ -106,7 +106,7 @@ std::optional<Json> RunFolder::ReadResult() const {
       Json::parse(ReadFile(result(), size_t{64} << 20), nullptr, /*allow_exceptions=*/false);
   if (!stored.contains("config_crc32")) {
     throw InputError(
-        std::format("{} is damaged. Remove it to evaluate the run again.", result().string()));
+        Formatted("{} is damaged. Remove it to evaluate the run again.", result().string()));
   }
   if (stored["config_crc32"] != Json(checksum()))
     throw Taken(path_, "its result is for other options than its config.toml now has");
@@ -119,7 +119,7 @@ std::optional<Archive> RunFolder::ReadCheckpoint() const {
   try {
     file = ReadTensorFile(path_ / kCheckpoint, kCheckpointFormat);
   } catch (const InputError& error) {
-    throw InputError(std::format("{} Remove it to go on without it.", error.what()));
+    throw InputError(Formatted("{} Remove it to go on without it.", error.what()));
   }
   RequireSame(file->config, config_, path_);  // config.toml may have been edited since.
   return file->archive;

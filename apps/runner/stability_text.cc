@@ -1,26 +1,26 @@
 #include "apps/runner/stability_text.h"
 
 #include <cmath>
-#include <format>
 #include <map>
 
 #include "apps/runner/text_table.h"
+#include "core/formatted.h"
 
 namespace myna {
 namespace {
 
 std::string Figure(const Json& json) {
   if (json.is_boolean()) return json.get<bool>() ? "yes" : "no";
-  return json.is_null() ? "none" : std::format("{:.4g}", NumberOf(json));
+  return json.is_null() ? "none" : Formatted("{:.4g}", NumberOf(json));
 }
 
 // Near 1, the last digits decide.
 std::string Radius(const Json& json) {
-  return std::abs(NumberOf(json) - 1) < 1e-3 ? std::format("{:.7f}", NumberOf(json)) : Figure(json);
+  return std::abs(NumberOf(json) - 1) < 1e-3 ? Formatted("{:.7f}", NumberOf(json)) : Figure(json);
 }
 
 std::string Percent(const Json& json) {
-  return json.is_null() ? "none" : std::format("{:.3g}%", 100 * NumberOf(json));
+  return json.is_null() ? "none" : Formatted("{:.3g}%", 100 * NumberOf(json));
 }
 
 std::string Verdict(const Json& findings) {
@@ -32,10 +32,10 @@ std::string Verdict(const Json& findings) {
   }
   const Json& last = found.at("path").back();
   const double growth = NumberOf(found.at("value"));
-  return std::format(
+  return Formatted(
       "Falsified: from {} typical starts off its equilibrium, the policy {} by step {}.\n",
       Figure(found.at("path").front().at("distance")),
-      std::isinf(growth) ? "diverges" : std::format("is {:.3g} times as far", growth),
+      std::isinf(growth) ? "diverges" : Formatted("is {:.3g} times as far", growth),
       last.at("step").get<int64_t>());
 }
 
@@ -67,7 +67,7 @@ std::string SideBySide(const Json& findings) {
   std::string place;
   for (const Json& value : equilibrium) place += (place.empty() ? "" : ", ") + Figure(value);
   if (place.find_first_not_of("0, ") != std::string::npos)
-    text += std::format("  The policy's equilibrium is not the origin, but ({}).\n", place);
+    text += Formatted("  The policy's equilibrium is not the origin, but ({}).\n", place);
   if (findings.at("system_changed").get<bool>()) {
     text += findings.contains("expert")
                 ? "  The expert was made anew for the changed system, and the policy was not.\n"
@@ -75,7 +75,7 @@ std::string SideBySide(const Json& findings) {
   }
   for (const auto& [metric, found] : findings.at("learner").items()) {
     if (found.contains("note"))
-      text += std::format("  On {}: {}\n", metric, found.at("note").get<std::string>());
+      text += Formatted("  On {}: {}\n", metric, found.at("note").get<std::string>());
   }
   return text;
 }
@@ -95,35 +95,34 @@ std::string Rates(const Json& found) {
        {std::pair{"BC (Theorem 4.3)", "bc"}, {"CMILe (Theorem 4.4)", "cmile"}}) {
     const Json& rates = found.at(key);
     rows.push_back({title,
-                    std::format("T^{:.2g} m^{:.2g}", NumberOf(rates.at("horizon_power")),
-                                NumberOf(rates.at("trajectories_power"))),
-                    std::format("T^{:.3g}", NumberOf(rates.at("trajectories_needed_power"))),
+                    Formatted("T^{:.2g} m^{:.2g}", NumberOf(rates.at("horizon_power")),
+                              NumberOf(rates.at("trajectories_power"))),
+                    Formatted("T^{:.3g}", NumberOf(rates.at("trajectories_needed_power"))),
                     Figure(rates.at("sublinear"))});
   }
   std::string text =
-      std::format("Rates in the horizon T and trajectories m, at the expert's a1 = {}:\n{}",
-                  Figure(found.at("value")), FormatTable(rows, 1));
+      Formatted("Rates in the horizon T and trajectories m, at the expert's a1 = {}:\n{}",
+                Figure(found.at("value")), FormatTable(rows, 1));
   if (!found.contains("conditions")) return text;
   const Json& run = found.at("conditions");
   return text +
-         std::format("The run {} the conditions of Theorem 4.4:\n",
-                     run.at("met").get<bool>() ? "meets" : "does not meet") +
-         FormatTable(
-             {{"alpha = " + Figure(run.at("alpha")),
-               "must be at most " + Figure(run.at("most_alpha"))},
-              {"E = " + Figure(run.at("rounds")),
-               std::format("must be at least {}, and divide m, which it does{}",
-                           Figure(run.at("least_rounds")),
-                           run.at("rounds_divide_trajectories").get<bool>() ? "" : " not")}});
+         Formatted("The run {} the conditions of Theorem 4.4:\n",
+                   run.at("met").get<bool>() ? "meets" : "does not meet") +
+         FormatTable({{"alpha = " + Figure(run.at("alpha")),
+                       "must be at most " + Figure(run.at("most_alpha"))},
+                      {"E = " + Figure(run.at("rounds")),
+                       Formatted("must be at least {}, and divide m, which it does{}",
+                                 Figure(run.at("least_rounds")),
+                                 run.at("rounds_divide_trajectories").get<bool>() ? "" : " not")}});
 }
 
 }  // namespace
 
 std::string FormatStability(const Json& findings) {
-  std::string text = std::format("{}\n{}\n", Verdict(findings), SideBySide(findings));
+  std::string text = Formatted("{}\n{}\n", Verdict(findings), SideBySide(findings));
   if (const Json& learner = findings.at("learner"); learner.contains("discrepancy_bound")) {
-    text += std::format("{}\n{}\n", Bounds(learner.at("discrepancy_bound")),
-                        Rates(learner.at("sample_complexity")));
+    text += Formatted("{}\n{}\n", Bounds(learner.at("discrepancy_bound")),
+                      Rates(learner.at("sample_complexity")));
   } else if (findings.contains("expert")) {
     text +=
         "The paper's bounds and rates do not apply: they need real actions and a stable "
@@ -147,8 +146,8 @@ std::string FormatReplay(const Json& findings) {
   }
   TextRows rows{{"step", "policy", findings.contains("expert") ? "expert" : ""}};
   for (const auto& [step, row] : steps) rows.push_back(row);
-  return std::format("{}\nDistance from the equilibrium, in typical starts:\n{}", Verdict(findings),
-                     FormatTable(rows, 0));
+  return Formatted("{}\nDistance from the equilibrium, in typical starts:\n{}", Verdict(findings),
+                   FormatTable(rows, 0));
 }
 
 }  // namespace myna

@@ -1,7 +1,8 @@
 #include "apps/runner/text_table.h"
 
 #include <algorithm>
-#include <format>
+
+#include "core/formatted.h"
 
 namespace myna {
 
@@ -16,8 +17,8 @@ std::string FormatTable(const TextRows& rows, size_t first_right) {
     std::string line;
     for (size_t j = 0; j < row.size(); ++j) {
       const std::string padding(widths[j] - row[j].size(), ' ');
-      line += j < first_right ? std::format("  {}{}", row[j], padding)
-                              : std::format("  {}{}", padding, row[j]);
+      line += j < first_right ? Formatted("  {}{}", row[j], padding)
+                              : Formatted("  {}{}", padding, row[j]);
     }
     text += line.substr(0, line.find_last_not_of(' ') + 1) + "\n";
   }

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <ranges>
+
+#include "core/formatted.h"
 
 namespace myna {
 namespace {
@@ -24,7 +25,7 @@ Row Labelled(const Plan& plan, const std::vector<int>& levels, bool header, cons
 std::string Interval(const Estimate& estimate) {
   return std::isnan(estimate.low)
              ? "none"
-             : std::format("{} to {}", Brief(estimate.low), Brief(estimate.high));
+             : Formatted("{} to {}", Brief(estimate.low), Brief(estimate.high));
 }
 
 TitledTable SpreadTable(const Analysis& analysis, const MetricAnalysis& metric) {
@@ -49,8 +50,8 @@ TitledTable SpreadTable(const Analysis& analysis, const MetricAnalysis& metric) 
 
 TitledTable ComparisonTable(const Analysis& analysis, const MetricAnalysis& metric) {
   const Plan& plan = analysis.plan;
-  TitledTable table{.title = std::format("{}, less that of {} at the same seed", metric.name,
-                                         plan.dimensions[analysis.compared].labels[0]),
+  TitledTable table{.title = Formatted("{}, less that of {} at the same seed", metric.name,
+                                       plan.dimensions[analysis.compared].labels[0]),
                     .rows = {Labelled(plan, analysis.groups[0].levels, true,
                                       {"pairs", "lower", "higher", "median", "95% interval"})}};
   for (const Comparison& c : metric.comparisons) {
@@ -65,7 +66,7 @@ TitledTable ComparisonTable(const Analysis& analysis, const MetricAnalysis& metr
 TitledTable ScalingTable(const Analysis& analysis, const MetricAnalysis& metric) {
   const Plan& plan = analysis.plan;
   const Dimension& budget = plan.dimensions[analysis.budget];
-  TitledTable table{.title = std::format("{}, as a power of {}", metric.name, budget.name),
+  TitledTable table{.title = Formatted("{}, as a power of {}", metric.name, budget.name),
                     .rows = {Labelled(plan, metric.scalings[0].levels, true,
                                       {"exponent", "95% interval",
                                        "needed for " + Brief(metric.target), "95% interval"})}};
@@ -94,8 +95,8 @@ std::vector<std::string> DesignWarnings(const Analysis& analysis) {
     const auto [first, fresh] = firsts.try_emplace(cell.folder, &cell);
     if (fresh) continue;
     sentences.push_back(
-        std::format("The settings ({}) and ({}) are one experiment, and share their runs.",
-                    plan.Describe(first->second->levels), plan.Describe(cell.levels)));
+        Formatted("The settings ({}) and ({}) are one experiment, and share their runs.",
+                  plan.Describe(first->second->levels), plan.Describe(cell.levels)));
     break;
   }
   const auto done = std::ranges::find(analysis.outcomes, Outcome::Status::kDone, &Outcome::status);
@@ -104,8 +105,8 @@ std::vector<std::string> DesignWarnings(const Analysis& analysis) {
         std::ranges::count(analysis.metrics, name, &MetricAnalysis::name) > 0)
       continue;
     const auto figures = done->figures | std::views::keys;
-    sentences.push_back(std::format("report.metrics names \"{}\", which the runs do not have. {}",
-                                    name, Suggest(name, Row(figures.begin(), figures.end()))));
+    sentences.push_back(Formatted("report.metrics names \"{}\", which the runs do not have. {}",
+                                  name, Suggest(name, Row(figures.begin(), figures.end()))));
   }
   return sentences;
 }
@@ -127,9 +128,7 @@ Json EstimateJson(const Estimate& estimate) {
 
 }  // namespace
 
-std::string Brief(double value) {
-  return std::isnan(value) ? "none" : std::format("{:.4g}", value);
-}
+std::string Brief(double value) { return std::isnan(value) ? "none" : Formatted("{:.4g}", value); }
 
 std::vector<TitledTable> TablesOf(const Analysis& analysis) {
   std::vector<TitledTable> tables;
@@ -166,14 +165,14 @@ std::vector<std::string> WarningsOf(const Analysis& analysis) {
   std::vector<std::string> sentences = DesignWarnings(analysis);
   const size_t cells = analysis.outcomes.size();
   for (const Kind& kind : failures)
-    sentences.push_back(std::format("{} of {} cells failed, and are not in the figures. In {}: {}",
-                                    kind.count, cells, analysis.plan.cells[kind.first].folder,
-                                    kind.text));
+    sentences.push_back(Formatted("{} of {} cells failed, and are not in the figures. In {}: {}",
+                                  kind.count, cells, analysis.plan.cells[kind.first].folder,
+                                  kind.text));
   if (const int missing = analysis.Count(Outcome::Status::kMissing); missing > 0)
-    sentences.push_back(std::format("{} of {} cells have not finished.", missing, cells));
+    sentences.push_back(Formatted("{} of {} cells have not finished.", missing, cells));
   for (const Kind& kind : warned)
-    sentences.push_back(std::format("{} of {} runs warn as {} does: {}", kind.count, cells,
-                                    analysis.plan.cells[kind.first].folder, kind.text));
+    sentences.push_back(Formatted("{} of {} runs warn as {} does: {}", kind.count, cells,
+                                  analysis.plan.cells[kind.first].folder, kind.text));
   return sentences;
 }
 

@@ -1,6 +1,5 @@
 #include "apps/study/install.h"
 
-#include <format>
 #include <map>
 #include <set>
 
@@ -8,6 +7,7 @@
 #include "apps/runner/identity.h"
 #include "apps/runner/run_folder.h"
 #include "core/files.h"
+#include "core/formatted.h"
 #include "core/parallel.h"
 #include "core/toml.h"
 
@@ -19,8 +19,8 @@ void Install(Study& study, const fs::path& folder) {
   for (const char* name : {kConfigFileName, "summary.csv"}) {
     if (exists(folder / name) && !exists(folder / kPlanFileName))
       throw InputError(
-          std::format("{} has a {}, but holds no study. Choose another folder with --out.",
-                      folder.string(), name));
+          Formatted("{} has a {}, but holds no study. Choose another folder with --out.",
+                    folder.string(), name));
   }
   const FileLock lock = FileLock::Wait(folder / ".lock");
   const auto fingerprint = [](const std::string& name) { return name.substr(name.rfind('-') + 1); };
@@ -43,7 +43,7 @@ void Install(Study& study, const fs::path& folder) {
       if (ReadFile(file, size_t{64} << 20) == config) return;
       // Otherwise only the paths of its files have changed.
       if (Fingerprint(ReadToml(file)) != fingerprint(cell.filename())) {
-        throw InputError(std::format(
+        throw InputError(Formatted(
             "{} has been edited. Move that cell's folder away, and change the study instead.",
             file.string()));
       }

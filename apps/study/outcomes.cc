@@ -2,13 +2,13 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 
 #include "apps/runner/result.h"
 #include "apps/runner/run_folder.h"
 #include "apps/study/sweep.h"
 #include "apps/study/table_text.h"
 #include "core/files.h"
+#include "core/formatted.h"
 #include "core/number_text.h"
 #include "core/parallel.h"
 
@@ -21,7 +21,7 @@ void Flatten(const Json& json, const std::string& name, Figures& figures) {
   if (json.is_boolean()) figures.emplace_back(name, json.get<bool>() ? 1 : 0);
   if (!json.is_object()) return;
   for (const auto& [key, value] : json.items())
-    Flatten(value, name.empty() ? key : std::format("{}.{}", name, key), figures);
+    Flatten(value, name.empty() ? key : Formatted("{}.{}", name, key), figures);
 }
 
 Outcome ReadOutcome(const std::filesystem::path& cell) {
@@ -41,7 +41,7 @@ Outcome ReadOutcome(const std::filesystem::path& cell) {
     return outcome;  // Another sweep has just taken it up again.
   } catch (const Json::exception&) {
     outcome.failure =
-        std::format("its {} is damaged. Remove that to evaluate the run again.", kResultFileName);
+        Formatted("its {} is damaged. Remove that to evaluate the run again.", kResultFileName);
   }
   outcome.status = Outcome::Status::kFailed;
   return outcome;
@@ -62,7 +62,7 @@ Figures FiguresOf(const Json& result) {
 
 double ValueOf(const Figures& figures, const std::string& metric, const std::string& statistic) {
   for (const std::string& name :
-       {metric, metric + ".value", std::format("{}.{}", metric, statistic)}) {
+       {metric, metric + ".value", Formatted("{}.{}", metric, statistic)}) {
     if (const double value = FigureNamed(figures, name); !std::isnan(value)) return value;
   }
   return std::nan("");
@@ -98,7 +98,7 @@ std::string SummaryCsv(const Plan& plan, const std::vector<Outcome>& outcomes) {
                 std::array{"missing", "failed", "done"}[static_cast<int>(outcomes[k].status)]});
     for (const std::string& name : names) {
       const double value = FigureNamed(outcomes[k].figures, name);
-      row.push_back(std::isnan(value) ? "" : std::format("{}", value));
+      row.push_back(std::isnan(value) ? "" : Formatted("{}", value));
     }
     row.insert(row.end(), {cell.folder, outcomes[k].failure});
   }

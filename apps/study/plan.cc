@@ -1,8 +1,7 @@
 #include "apps/study/plan.h"
 
-#include <format>
-
 #include "core/files.h"
+#include "core/formatted.h"
 #include "core/toml.h"
 
 namespace myna {
@@ -60,8 +59,8 @@ Plan LoadPlan(const std::filesystem::path& file) try {
   const Json json = ReadJson(file);
   if (json.at("version") != kVersion)
     throw InputError(
-        std::format("{} has format version {}, but this Myna reads version {}. Upgrade Myna.",
-                    file.string(), json.at("version").dump(), kVersion));
+        Formatted("{} has format version {}, but this Myna reads version {}. Upgrade Myna.",
+                  file.string(), json.at("version").dump(), kVersion));
   Plan plan{.title = json.at("title"),
             .source = json.at("source"),
             .dimensions = {},
@@ -91,8 +90,8 @@ Plan LoadPlan(const std::filesystem::path& file) try {
 } catch (const InputError&) {
   throw;
 } catch (const std::exception& error) {
-  throw InputError(std::format("{} is damaged ({}). Run the sweep again to rewrite it.",
-                               file.string(), error.what()));
+  throw InputError(Formatted("{} is damaged ({}). Run the sweep again to rewrite it.",
+                             file.string(), error.what()));
 }
 
 }  // namespace myna

@@ -3,11 +3,11 @@
 #include <sys/wait.h>
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
-#include <format>
 #include <regex>
 #include <set>
 
 #include "core/files.h"
+#include "core/formatted.h"
 #include "core/process.h"
 
 namespace myna {
@@ -61,7 +61,7 @@ Submission SubmitToSlurm(Plan plan, const std::vector<std::string>& cells, const
     return !missing.contains(cell.folder);
   });
   SavePlan(plan, logs / kPlanFileName);
-  std::string script = std::format(
+  std::string script = Formatted(
       "#!/bin/sh\nexec {} sweep {} --plan {} \\\n  --shard \"$((SLURM_ARRAY_TASK_ID + 1))/{}\" "
       "--threads \"${{SLURM_CPUS_PER_TASK:-${{SLURM_CPUS_ON_NODE:-1}}}}\"",
       Quoted(program.file), Quoted(absolute(folder)), Quoted(logs / kPlanFileName), tasks);
@@ -76,7 +76,7 @@ Submission SubmitToSlurm(Plan plan, const std::vector<std::string>& cells, const
 
                                    "--output=" + LogPattern(logs)};
   command.insert(command.end(), options.begin(), options.end());
-  command.insert(command.end(), {std::format("--array=0-{}", tasks - 1), logs / "job.sh"});
+  command.insert(command.end(), {Formatted("--array=0-{}", tasks - 1), logs / "job.sh"});
   // Its status does not tell: with --wait that is the job's, and with --test-only there is no job.
   const std::string answer = Ask(command, logs / "sbatch.txt").first;
   std::smatch job;

@@ -4,7 +4,6 @@
 #include <atomic>
 #include <boost/algorithm/string.hpp>
 #include <cmath>
-#include <format>
 #include <map>
 #include <mutex>
 #include <numeric>
@@ -14,6 +13,7 @@
 #include "apps/runner/identity.h"
 #include "apps/runner/result.h"
 #include "apps/runner/run_folder.h"
+#include "core/formatted.h"
 #include "core/parallel.h"
 #include "core/toml.h"
 
@@ -148,8 +148,8 @@ class Design {
     for (const Change& change : changes) {
       if (change.axis.empty()) continue;
       if (const auto key = FirstDifference(Overlaid(config, change.values), config))
-        throw InputError(std::format(
-            "The axis {} gives {}, but --set or another axis overrides it.", change.axis, *key));
+        throw InputError(Formatted("The axis {} gives {}, but --set or another axis overrides it.",
+                                   change.axis, *key));
     }
     config.Set("seed", cell.seed);
     return config;
@@ -211,8 +211,8 @@ class Design {
     for (const Dimension& dimension : plan_.dimensions)
       settings *= static_cast<double>(dimension.labels.size());
     if (settings * static_cast<double>(seeds.size()) > kMostCells)
-      throw config.Error(std::format("the study has {:.3g} cells, but the limit is a million.",
-                                     settings * static_cast<double>(seeds.size())));
+      throw config.Error(Formatted("the study has {:.3g} cells, but the limit is a million.",
+                                   settings * static_cast<double>(seeds.size())));
     for (const int64_t seed : seeds) {
       for (int setting = 0; setting < static_cast<int>(settings); ++setting) {
         std::vector<int> levels(plan_.dimensions.size());
@@ -270,7 +270,7 @@ std::string FolderName(const Plan& plan, const Cell& cell, const std::string& fi
       [](unsigned char c) { return c > 127 || (std::isalnum(c) == 0 && c != '.' && c != '-'); },
       '_');
   if (name.starts_with('.') || name.starts_with('-')) name[0] = '_';
-  return std::format("{}seed{}-{}", name.substr(0, kLongest), cell.seed, fingerprint);
+  return Formatted("{}seed{}-{}", name.substr(0, kLongest), cell.seed, fingerprint);
 }
 
 // A misspelt name should not come to light only after the runs.
@@ -288,8 +288,8 @@ void CheckMetrics(const Study& study, const Config& config) {
   for (const std::string& name : study.plan.report.metrics.value_or(std::vector<std::string>())) {
     if (known.contains(name) || known.contains(name.substr(0, name.find('.')))) continue;
     throw config.Find("report")->Find("metrics")->Error(
-        std::format("names \"{}\", which no cell measures. {}", name,
-                    Suggest(name, std::vector(known.begin(), known.end()))));
+        Formatted("names \"{}\", which no cell measures. {}", name,
+                  Suggest(name, std::vector(known.begin(), known.end()))));
   }
 }
 
@@ -330,8 +330,8 @@ Study ReadStudy(const fs::path& file, const Config& changes, const Registry& reg
   if (first_fault < cells.size()) {
     const Cell& cell = cells[first_fault];
     const std::string where = study.plan.Describe(cell.levels);
-    throw InputError(std::format("In the cell with {}{}seed {}: {}", where,
-                                 where.empty() ? "" : " and ", cell.seed, faults[first_fault]));
+    throw InputError(Formatted("In the cell with {}{}seed {}: {}", where,
+                               where.empty() ? "" : " and ", cell.seed, faults[first_fault]));
   }
   study.plan.several_systems = std::set(systems.begin(), systems.end()).size() > 1;
   CheckMetrics(study, config);

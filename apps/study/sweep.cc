@@ -7,13 +7,13 @@
 #include <algorithm>
 #include <csignal>
 #include <deque>
-#include <format>
 #include <set>
 
 #include "apps/runner/file_lock.h"
 #include "apps/runner/interruption.h"
 #include "apps/runner/run_folder.h"
 #include "core/files.h"
+#include "core/formatted.h"
 #include "core/number_text.h"
 #include "core/parallel.h"
 #include "core/process.h"
@@ -94,15 +94,9 @@ class Pool {
   void Start(const fs::path& cell, FileLock claim) {
     remove(cell / kFailureFileName);
     std::vector<std::string> command{
-        program_.file,
-        "run",
-        cell / kConfigFileName,
-        "--resume",
-        "--out",
-        cell,
-        "--study",
-        folder_,
-        std::format("--threads={}", std::max<size_t>(Threads() / jobs_, 1))};
+        program_.file, "run",   cell / kConfigFileName,
+        "--resume",    "--out", cell,
+        "--study",     folder_, Formatted("--threads={}", std::max<size_t>(Threads() / jobs_, 1))};
     command.insert(command.end(), program_.flags.begin(), program_.flags.end());
     const pid_t process = Spawn(command, cell / kOutputFileName, claim.descriptor());
     running_.push_back({.cell = cell,

@@ -1,9 +1,9 @@
 #include "apps/study/table_text.h"
 
 #include <boost/algorithm/string.hpp>
-#include <format>
 #include <map>
 
+#include "core/formatted.h"
 #include "core/number_text.h"
 
 namespace myna {
@@ -16,7 +16,7 @@ std::string ToCsv(const TextRows& rows) {
       if (Trim(cell, " \t\r\n").find_first_of("=+-@") == 0 && !ParseNumber(cell))
         cell.insert(0, "'");
       if (cell.find_first_of(",;\"\t\r\n") != std::string::npos)
-        cell = std::format("\"{}\"", boost::replace_all_copy(cell, "\"", "\"\""));
+        cell = Formatted("\"{}\"", boost::replace_all_copy(cell, "\"", "\"\""));
       text += cell + (j + 1 < row.size() ? ',' : '\n');
     }
   }
@@ -42,7 +42,7 @@ std::string ToLatex(const TextRows& rows) {
                                                     {'{', R"(\{)"},
                                                     {'}', R"(\})"}};
   std::string text =
-      std::format("\\begin{{tabular}}{{{}}}\n\\hline\n", std::string(rows[0].size(), 'l'));
+      Formatted("\\begin{{tabular}}{{{}}}\n\\hline\n", std::string(rows[0].size(), 'l'));
   for (size_t i = 0; i < rows.size(); ++i) {
     for (size_t j = 0; j < rows[i].size(); ++j) {
       for (const char c : rows[i][j])

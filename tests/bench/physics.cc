@@ -4,10 +4,10 @@
 #include <dlfcn.h>
 #include <mujoco/mujoco.h>
 
-#include <format>
 #include <iostream>
 
 #include "apps/runner/stopwatch.h"
+#include "core/formatted.h"
 #include "core/parallel.h"
 #include "core/policy_file.h"
 #include "core/rollout.h"
@@ -48,8 +48,8 @@ void Measure(const std::string& name, const std::string& driver, int count) {
   const auto time = [&](const Driver& chosen) {
     const Stopwatch clock;
     Rollout(*system, chosen, {.stream = Random(0, "test"), .count = count});
-    std::cout << std::format("{} {} {}\n", 1e6 * clock.seconds() / steps,
-                             1e6 * physics_seconds / steps, 1e6 * expert_seconds / steps);
+    std::cout << Formatted("{} {} {}\n", 1e6 * clock.seconds() / steps,
+                           1e6 * physics_seconds / steps, 1e6 * expert_seconds / steps);
   };
   if (driver != "expert") {
     time({.policy = LoadPolicy(driver, registry).policy.get()});

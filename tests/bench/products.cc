@@ -7,11 +7,11 @@
 #include <algorithm>
 #include <chrono>
 #include <dnnl.hpp>
-#include <format>
 #include <functional>
 #include <iostream>
 #include <string_view>
 
+#include "core/formatted.h"
 #include "plugins/common/nn/buffer.h"
 
 namespace myna::nn {
@@ -29,7 +29,7 @@ void Time(std::string_view what, int rows, const std::function<void()>& multiply
     multiply();
     best = std::min<std::chrono::duration<double>>(best, Clock::now() - start);
   }
-  std::cout << std::format("{} {:.0f}\n", what, 2e-9 * rows * kInputs * kOutputs / best.count());
+  std::cout << Formatted("{} {:.0f}\n", what, 2e-9 * rows * kInputs * kOutputs / best.count());
 }
 
 void TimeOurs() {
@@ -79,7 +79,7 @@ void TimeOneDnn(std::string_view type, dnnl::memory::data_type input,
       {DNNL_ARG_WEIGHTS, zeros(plan.weights_desc())},
       {DNNL_ARG_DST, zeros(plan.dst_desc())}};
   const dnnl::matmul matmul(plan);
-  Time(std::format("oneDNN {}", type), kManyRows, [&] {
+  Time(Formatted("oneDNN {}", type), kManyRows, [&] {
     matmul.execute(stream, arguments);
     stream.wait();
   });
@@ -99,7 +99,7 @@ void TimeXsmm(std::string_view type, const Dispatch& dispatch) {
   const auto multiply = dispatch(kPanel, kRows, kInputs, &kPanel, &a_stride, &c_stride, nullptr,
                                  nullptr, &flags, &prefetch);
   if (multiply == nullptr) return;
-  Time(std::format("libxsmm {}", type), kRows, [&] {
+  Time(Formatted("libxsmm {}", type), kRows, [&] {
     for (int column = 0; column < kOutputs; column += kPanel) {
       multiply(reinterpret_cast<Weight*>(b.data()) + (column * kInputs),
                reinterpret_cast<Input*>(a.data()), reinterpret_cast<Sum*>(&c[column]));

@@ -5,10 +5,10 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <format>
 #include <iostream>
 #include <optional>
 
+#include "core/formatted.h"
 #include "core/loader.h"
 #include "core/toml.h"
 #include "tests/contract/partners.h"
@@ -30,13 +30,12 @@ class Verdicts final : public doctest::IReporter {
   }
   void log_assert(const doctest::AssertData& check) override {
     if (!check.m_failed) return;
-    Fail(check.m_threw ? std::format("it threw: {}", check.m_exception.c_str())
-                       : std::format("expected {}, but found {}\n        {}", check.m_expr,
-                                     check.m_decomp.c_str(), test_->m_description));
+    Fail(check.m_threw ? Formatted("it threw: {}", check.m_exception.c_str())
+                       : Formatted("expected {}, but found {}\n        {}", check.m_expr,
+                                   check.m_decomp.c_str(), test_->m_description));
   }
   void test_case_exception(const doctest::TestCaseException& error) override {
-    Fail(
-        std::format("it {}: {}", error.is_crash ? "crashed" : "threw", error.error_string.c_str()));
+    Fail(Formatted("it {}: {}", error.is_crash ? "crashed" : "threw", error.error_string.c_str()));
     if (!error.is_crash) return;
     test_case_end({});
     fs::remove_all(std::getenv("TEST_TMPDIR"));
@@ -45,15 +44,15 @@ class Verdicts final : public doctest::IReporter {
   void test_case_end(const doctest::CurrentTestCaseStats& stats) override {
     if (!evidence_.empty()) {
       ++failed_;
-      std::cout << std::format("FAILED  {}\n        {}\n", test_->m_name, evidence_);
+      std::cout << Formatted("FAILED  {}\n        {}\n", test_->m_name, evidence_);
     } else if (stats.numAssertsCurrentTest > 0) {
       ++passed_;
-      std::cout << std::format("ok      {}\n", test_->m_name);
+      std::cout << Formatted("ok      {}\n", test_->m_name);
     }
     std::cout.flush();
   }
   void test_run_end(const doctest::TestRunStats& /*stats*/) override {
-    std::cout << std::format("{} passed, {} failed\n", passed_, failed_) << std::flush;
+    std::cout << Formatted("{} passed, {} failed\n", passed_, failed_) << std::flush;
   }
 
   void report_query(const doctest::QueryData& /*query*/) override {}
@@ -97,7 +96,7 @@ std::string SpecOf(const Config& table, std::string name) {
     if (key == "name") {
       name = OptionType<std::string>::Read(value);
     } else {
-      options += std::format("; {} = {}", key, InlineToml(value));
+      options += Formatted("; {} = {}", key, InlineToml(value));
     }
   }
   return name + options;
@@ -109,14 +108,14 @@ void Choose(const fs::path& file, const Config& changes, std::span<char*> folder
   const Kind kind = KindOf(file);
   const char* usual = std::getenv("MYNA_PLUGIN_PATH");
   std::string path = usual != nullptr ? usual : "";
-  for (const char* folder : folders) path += std::format(":{}", folder);
+  for (const char* folder : folders) path += Formatted(":{}", folder);
   setenv("MYNA_PLUGIN_PATH", path.c_str(), /*replace=*/1);
   const Registry others;
   if (std::ranges::count(others.Names(kind), file.stem().string()) == 0 ||
       !equivalent(others.Describe(kind, file.stem().string()).file, file)) {
     create_directory(scratch / kind.folder);
     create_symlink(file, scratch / kind.folder / file.filename());
-    setenv("MYNA_PLUGIN_PATH", std::format("{}:{}", path, scratch.string()).c_str(), /*replace=*/1);
+    setenv("MYNA_PLUGIN_PATH", Formatted("{}:{}", path, scratch.string()).c_str(), /*replace=*/1);
   }
 
   Subject subject{.kind = kind, .spec = file.stem()};
@@ -127,7 +126,7 @@ void Choose(const fs::path& file, const Config& changes, std::span<char*> folder
       subject.system = SpecOf(table, "");
     } else {
       throw InputError(
-          std::format("--set can change only {}.* and system.*, and not {}.", kind.name, key));
+          Formatted("--set can change only {}.* and system.*, and not {}.", kind.name, key));
     }
   }
   OnlySubject() = subject;
@@ -138,7 +137,7 @@ void Choose(const fs::path& file, const Config& changes, std::span<char*> folder
   plugin.schema.Read(options, plugin.label);
   if (kind.name == System::kKind.name || !subject.system.empty())
     Rig().WithSystem(subject.system.empty() ? subject.spec : subject.system);
-  std::cout << std::format("Checking {}.\n", plugin.label) << std::flush;
+  std::cout << Formatted("Checking {}.\n", plugin.label) << std::flush;
 }
 
 }  // namespace

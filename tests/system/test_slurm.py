@@ -125,7 +125,7 @@ def test_a_study_through_slurm_equals_a_plain_one_whatever_it_is_called():
 
 
 def test_a_task_keeps_to_its_core_and_resumes_after_it_is_put_back_in_the_queue():
-    slow = ["sweep", study("seeds = 2"), *sets("learner.steps=600000", "learner.rounds=200")]
+    slow = ["sweep", study("seeds = 2"), *sets("learner.steps=1200000", "learner.rounds=200")]
     myna(*slow, "--out=plain")
     job = as_json(*slow, "--out=a", "--slurm", "--jobs=1")["job"]
     wait_for(lambda: list(Path("a").glob("*/checkpoint*")))
@@ -134,6 +134,7 @@ def test_a_task_keeps_to_its_core_and_resumes_after_it_is_put_back_in_the_queue(
     wait_for(lambda: ask("squeue", "--noheader", "--format=%T") == "PENDING")
     assert not results("a")
     [cell] = [path.parent for path in Path("a").glob("*/checkpoint*")]
+    time.sleep(2)  # Slurm refuses to start a job within the second in which it stopped it.
     ask("scontrol", "update", f"job={job}", "StartTime=now")
     drain()
     assert untimed_summary("a") == untimed_summary("plain")

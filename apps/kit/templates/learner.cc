@@ -16,7 +16,7 @@ class Forgetful final : public InteractiveLearner {
 
   Figures Iterate() override {
     CollectRound(network());
-    return FitRound(network());
+    return FitRound();
   }
 };
 

@@ -1,7 +1,7 @@
-#include <format>
 #include <optional>
 
 #include "core/certificate.h"
+#include "core/formatted.h"
 #include "core/plugin.h"
 #include "plugins/common/control/linear_quadratic.h"
 #include "plugins/common/control/matrix_options.h"
@@ -40,8 +40,7 @@ class Quadratic final : public Certificate {
     if (!model.RestsAtOrigin(context.RequireExpert())) {
       throw context.Mismatch(
           *context.system,
-          std::format("an equilibrium at the origin under {}", context.expert->label()),
-          kUseNeural);
+          Formatted("an equilibrium at the origin under {}", context.expert->label()), kUseNeural);
     }
     const Table<> x = options.matrix ? WeightOption(*options.matrix, model.size(),
                                                     /*definite=*/true, "certificate.matrix")
@@ -78,8 +77,8 @@ class Quadratic final : public Certificate {
     if (radius > 1 - (10 * kStep)) {
       throw context.Mismatch(
           *context.expert, "an exponentially stable loop to derive its matrix from",
-          std::format("Its spectral radius is {:.5g}. Give certificate.matrix, or: {}", radius,
-                      kUseNeural));
+          Formatted("Its spectral radius is {:.5g}. Give certificate.matrix, or: {}", radius,
+                    kUseNeural));
     }
     const double gamma = std::lerp(radius, 1.0, options.margin);
     const Table<> identity(Eigen::MatrixXd::Identity(n, n));

@@ -1,9 +1,9 @@
 #include "plugins/common/adversarial/encoder.h"
 
 #include <algorithm>
-#include <format>
 
 #include "core/demonstrations.h"
+#include "core/formatted.h"
 #include "plugins/common/nn/shape.h"
 #include "plugins/common/supervised/shuffler.h"
 
@@ -16,7 +16,7 @@ Encoder::Encoder(Options& options, const Context& context)
   options.actions = options.actions.value_or(shown);
   if (*options.actions && !shown)
     throw MismatchError(
-        std::format("{} has actions = true, but the demonstrations have none.", context.label));
+        Formatted("{} has actions = true, but the demonstrations have none.", context.label));
   action_size_ = *options.actions ? context.spaces->action.outputs() : 0;
 }
 

@@ -3,8 +3,8 @@
 #include <Eigen/Cholesky>
 #include <algorithm>
 #include <cmath>
-#include <format>
 
+#include "core/formatted.h"
 #include "core/memory.h"
 #include "core/parallel.h"
 #include "plugins/common/nn/buffer.h"
@@ -15,13 +15,13 @@ namespace {
 constexpr int kBlockRows = 256;
 
 nn::Shape CheckedShape(int inputs, std::vector<int> widths, const Context& context) {
-  if (widths.empty()) throw InputError(std::format("{} needs at least one layer.", context.label));
+  if (widths.empty()) throw InputError(Formatted("{} needs at least one layer.", context.label));
   widths.insert(widths.begin(), inputs);
   nn::Shape shape{.widths = widths, .activation = Activation::kRelu};
   const double features = widths.back();
   RequireMemory(TrainingBytes(shape) + (features * ((sizeof(float) * Encoder::kExpertRows) +
                                                     (4 * sizeof(double) * features))),
-                std::format("{} with {} features", context.label, widths.back()));
+                Formatted("{} with {} features", context.label, widths.back()));
   return shape;
 }
 

@@ -1,9 +1,9 @@
 #include "plugins/common/adversarial/network_reward.h"
 
 #include <algorithm>
-#include <format>
 #include <numeric>
 
+#include "core/formatted.h"
 #include "core/memory.h"
 #include "core/parallel.h"
 #include "plugins/common/nn/rough_network.h"
@@ -12,9 +12,9 @@ namespace myna {
 namespace {
 
 nn::Shape CheckedShape(int inputs, const std::vector<int>& hidden, const Context& context) {
-  if (hidden.empty()) throw InputError(std::format("{} needs at least one layer.", context.label));
+  if (hidden.empty()) throw InputError(Formatted("{} needs at least one layer.", context.label));
   const nn::Shape shape{.widths = nn::Widths(inputs, hidden, 1), .activation = Activation::kRelu};
-  RequireMemory(TrainingBytes(shape), std::format("The hidden layers of {}", context.label));
+  RequireMemory(TrainingBytes(shape), Formatted("The hidden layers of {}", context.label));
   return shape;
 }
 

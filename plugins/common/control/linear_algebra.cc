@@ -2,10 +2,10 @@
 
 #include <Eigen/Eigenvalues>
 #include <Eigen/QR>
-#include <format>
 #include <limits>
 
 #include "core/error.h"
+#include "core/formatted.h"
 
 namespace myna {
 namespace {
@@ -92,10 +92,10 @@ Regulator SolveRiccati(MatrixView a, MatrixView b, MatrixView q, MatrixView r) {
         "leaves it unstable. Give that state a weight in system.q.");
   }
   throw MismatchError(
-      std::format("(system.a, system.b) is not stabilizable: A has spectral radius {:.4g}, and B "
-                  "cannot move one of "
-                  "its unstable modes, or moves it too little to compute with.",
-                  SpectralRadius(a)));
+      Formatted("(system.a, system.b) is not stabilizable: A has spectral radius {:.4g}, and B "
+                "cannot move one of "
+                "its unstable modes, or moves it too little to compute with.",
+                SpectralRadius(a)));
 }
 
 }  // namespace myna

@@ -1,8 +1,7 @@
 #include "plugins/common/control/matrix_options.h"
 
-#include <format>
-
 #include "core/error.h"
+#include "core/formatted.h"
 #include "plugins/common/control/linear_algebra.h"
 
 namespace myna {
@@ -11,8 +10,8 @@ std::vector<double> VectorOption(const Table<>& given, int size, std::string_vie
   const auto values = given.values();
   if (values.size() == 1) return std::vector(size, values[0]);
   if (std::ssize(values) != size || (given.rows() > 1 && given.columns() > 1)) {
-    throw InputError(std::format("{} must be one number or a list of {}, but has {}.", key, size,
-                                 values.size()));
+    throw InputError(
+        Formatted("{} must be one number or a list of {}, but has {}.", key, size, values.size()));
   }
   return {values.begin(), values.end()};
 }
@@ -25,14 +24,14 @@ Table<> WeightOption(const Table<>& given, int size, bool definite, std::string_
   }
   RequireShape(matrix, size, size, key, "or a list of its diagonal, or a number");
   if (!matrix.view().isApprox(matrix.view().transpose(), 1e-6)) {
-    throw InputError(std::format("{} must be symmetric.", key));
+    throw InputError(Formatted("{} must be symmetric.", key));
   }
   matrix = Table<>((matrix.view() + matrix.view().transpose()) / 2);
   const Table<> eigenvalues = SymmetricEigenvalues(matrix.view());
   const double least = eigenvalues.values().front();
   if (definite ? least <= 0 : least < -1e-12 * eigenvalues.values().back()) {
-    throw InputError(std::format("{} must be positive {}definite, but has the eigenvalue {:.4g}.",
-                                 key, definite ? "" : "semi", least));
+    throw InputError(Formatted("{} must be positive {}definite, but has the eigenvalue {:.4g}.",
+                               key, definite ? "" : "semi", least));
   }
   return matrix;
 }
@@ -40,8 +39,8 @@ Table<> WeightOption(const Table<>& given, int size, bool definite, std::string_
 void RequireShape(const Table<>& given, int rows, int columns, std::string_view key,
                   std::string_view why) {
   if (given.rows() == rows && given.columns() == columns) return;
-  throw InputError(std::format("{} must be {} by {} ({}), but is {} by {}.", key, rows, columns,
-                               why, given.rows(), given.columns()));
+  throw InputError(Formatted("{} must be {} by {} ({}), but is {} by {}.", key, rows, columns, why,
+                             given.rows(), given.columns()));
 }
 
 Table<> Scalar(double value) { return Table<>(Eigen::Matrix<double, 1, 1>(value)); }

@@ -3,11 +3,11 @@
 #include <array>
 #include <boost/dll/runtime_symbol_info.hpp>
 #include <cmath>
-#include <format>
 #include <mutex>
 #include <stdexcept>
 
 #include "core/error.h"
+#include "core/formatted.h"
 #include "core/number_text.h"
 
 namespace myna {
@@ -25,7 +25,7 @@ Quiet::Quiet() {
   // The handler is the whole process's, and from Python the user's own simulations share it.
   static const mjfLogHandler previous = mju_setLogHandler([](const mjLogMessage* message) {
     if (message->level == mjLOG_ERROR)
-      throw std::runtime_error(std::format("MuJoCo failed: {}", message->subject));
+      throw std::runtime_error(Formatted("MuJoCo failed: {}", message->subject));
     if (quiet_scopes == 0) previous(message);
   });
   ++quiet_scopes;
@@ -45,8 +45,8 @@ ModelPointer LoadModel(const std::string& text, const std::filesystem::path& fil
     return true;
   }();
   const auto refusal = [&](const char* cause) {
-    return InputError(std::format("{} is not a valid MJCF model. {}",
-                                  file.empty() ? "The text" : file.string(), Trim(cause, " \n")));
+    return InputError(Formatted("{} is not a valid MJCF model. {}",
+                                file.empty() ? "The text" : file.string(), Trim(cause, " \n")));
   };
   std::array<char, 1024> error{};
   const std::unique_ptr<mjSpec, decltype(&mj_deleteSpec)> spec(

@@ -1,9 +1,10 @@
 #include "plugins/common/mujoco/pushes.h"
 
 #include <cmath>
-#include <format>
 #include <numbers>
 #include <utility>
+
+#include "core/formatted.h"
 
 namespace myna {
 
@@ -12,8 +13,8 @@ Pushes::Pushes(Options options, int body) : options_(std::move(options)), body_(
     throw InputError("system.push_force must be two numbers, the least and then the greatest.");
   if (active() && options_.steps > options_.every)
     throw InputError(
-        std::format("system.push_steps is {}, but must be at most system.push_every, which is {}.",
-                    options_.steps, options_.every));
+        Formatted("system.push_steps is {}, but must be at most system.push_every, which is {}.",
+                  options_.steps, options_.every));
 }
 
 void Pushes::Apply(const Random& episode, std::optional<int> moment, const Physics& physics) const {

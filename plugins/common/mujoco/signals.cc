@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <map>
 #include <regex>
 
+#include "core/formatted.h"
 #include "core/option_types.h"
 
 namespace myna {
@@ -75,13 +75,13 @@ std::vector<Signal> SignalsNamed(const Config& name, const mjModel& model) {
     names.reserve(ranges.size());
     for (const auto& [known, range] : ranges) names.push_back(known);
     throw name.Error(
-        std::format("names \"{}\", which is not a joint's signal or a sensor of the model. {}",
-                    text, Suggest(text, names)));
+        Formatted("names \"{}\", which is not a joint's signal or a sensor of the model. {}", text,
+                  Suggest(text, names)));
   }
   const Range& range = found->second;
   if (picked >= range.count)
-    throw name.Error(std::format("picks number {}, but \"{}\" has {}, counted from 0.", picked,
-                                 text, range.count));
+    throw name.Error(Formatted("picks number {}, but \"{}\" has {}, counted from 0.", picked, text,
+                               range.count));
   std::vector<Signal> signals;
   for (int k = 0; k < range.count; ++k) {
     if (picked < 0 || picked == k)

@@ -1,7 +1,8 @@
 #include "plugins/common/mujoco/task.h"
 
 #include <algorithm>
-#include <format>
+
+#include "core/formatted.h"
 
 namespace myna {
 namespace {
@@ -10,8 +11,8 @@ int IdOf(const std::string& name, std::string_view key, std::vector<std::string>
   const auto found = std::ranges::find(names, name);
   if (found != names.end()) return static_cast<int>(found - names.begin());
   std::erase(names, "");
-  throw InputError(std::format("system.{} is \"{}\", which the model does not have. {}", key, name,
-                               Suggest(name, names)));
+  throw InputError(Formatted("system.{} is \"{}\", which the model does not have. {}", key, name,
+                             Suggest(name, names)));
 }
 
 int PushedBody(const TaskDescription& description, const mjModel& model) {
@@ -20,8 +21,8 @@ int PushedBody(const TaskDescription& description, const mjModel& model) {
   const int body =
       IdOf(*description.push_body, "push_body", NamesIn(model, mjOBJ_BODY, model.nbody));
   if (model.body_dofnum[model.body_weldid[body]] == 0)
-    throw InputError(std::format("system.push_body is \"{}\", which is fixed in place.",
-                                 *description.push_body));
+    throw InputError(
+        Formatted("system.push_body is \"{}\", which is fixed in place.", *description.push_body));
   return body;
 }
 
@@ -97,8 +98,8 @@ RobotTask::RobotTask(const TaskDescription& description, const mjModel& model)
     for (const Signal& signal : signals(entry)) {
       if (limits.emplace_back(signal, low, high).Reached(start))
         throw entry.Error(
-            std::format("would end every episode at once, as its signal starts at {:.4g}.",
-                        signal.Read(start)));
+            Formatted("would end every episode at once, as its signal starts at {:.4g}.",
+                      signal.Read(start)));
     }
   }
   for (const Config& entry : description.rewards) {

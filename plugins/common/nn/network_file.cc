@@ -1,9 +1,9 @@
 // Network's saved form, as docs/files.md describes it.
 
-#include <format>
 #include <string>
 #include <utility>
 
+#include "core/formatted.h"
 #include "plugins/common/nn/network.h"
 
 namespace myna::nn {
@@ -18,9 +18,9 @@ void ForEachTensor(const Network& network, std::span<float> parameters, Normaliz
   };
   for (int l = 0; l < network.shape().layers(); ++l) {
     Rows<float> weights = network.shape().Weights(l, parameters);
-    visit(std::format("layers.{}.weights", l), std::span(weights.data(), weights.size()),
+    visit(Formatted("layers.{}.weights", l), std::span(weights.data(), weights.size()),
           {weights.rows(), weights.cols()});
-    vector(std::format("layers.{}.bias", l), network.shape().Bias(l, parameters));
+    vector(Formatted("layers.{}.bias", l), network.shape().Bias(l, parameters));
   }
   vector("input_mean", normalizer.input_mean);
   vector("input_scale", normalizer.input_scale);

@@ -1,9 +1,9 @@
 #include "plugins/common/nn/network_policy.h"
 
 #include <algorithm>
-#include <format>
 #include <utility>
 
+#include "core/formatted.h"
 #include "core/memory.h"
 #include "core/preparation.h"
 #include "plugins/common/control/model.h"
@@ -44,8 +44,8 @@ Shape CheckedShape(const NetworkPolicy::Layers& layers, NetworkPolicyOptions& op
               .anchored = options.bias && *options.zero_at_origin,
               .frozen = layers.frozen_gain.has_value()};
   RequireMemory(TrainingBytes(shape),
-                std::format("{} with {} parameters (from policy.hidden and the system's sizes)",
-                            context.label, shape.Start(shape.layers())));
+                Formatted("{} with {} parameters (from policy.hidden and the system's sizes)",
+                          context.label, shape.Start(shape.layers())));
   return shape;
 }
 

@@ -1,6 +1,6 @@
 #include "plugins/common/python/code_options.h"
 
-#include <format>
+#include "core/formatted.h"
 
 namespace myna {
 
@@ -13,14 +13,14 @@ void PythonOptions::Declare(Schema& schema) {
 
 std::string PythonOptions::Resolve(const std::optional<Code>& target, std::string_view key,
                                    const Context& context) {
-  if (!target) throw MismatchError(std::format("{} needs {}.", context.label, key));
+  if (!target) throw MismatchError(Formatted("{} needs {}.", context.label, key));
   if (target->stored()) {
     throw MismatchError(
         target->given
-            .Error(std::format("is \"{}\", but code that a stored file names is never started. If "
-                               "you trust it, give it again with --set {}=NAME, and likewise "
-                               "python and folder if you set those.",
-                               target->text(), key))
+            .Error(Formatted("is \"{}\", but code that a stored file names is never started. If "
+                             "you trust it, give it again with --set {}=NAME, and likewise "
+                             "python and folder if you set those.",
+                             target->text(), key))
             .what());
   }
   if (python && python->stored()) python.reset();

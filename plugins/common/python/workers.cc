@@ -9,12 +9,12 @@
 #include <cmath>
 #include <csignal>
 #include <cstdlib>
-#include <format>
 #include <system_error>
 #include <thread>
 #include <utility>
 
 #include "core/files.h"
+#include "core/formatted.h"
 #include "core/loader.h"
 #include "core/process.h"
 
@@ -23,7 +23,7 @@ namespace {
 
 constexpr size_t kLargestMessage = size_t{1} << 31;
 
-std::string PathOf(int descriptor) { return std::format("/proc/{}/fd/{}", getpid(), descriptor); }
+std::string PathOf(int descriptor) { return Formatted("/proc/{}/fd/{}", getpid(), descriptor); }
 
 // Gives a process two seconds to end by itself, and returns its status.
 int Reap(pid_t process) {
@@ -49,7 +49,7 @@ Worker::Worker(std::vector<std::string> command, std::string label, double timeo
   } catch (const std::system_error& error) {
     for (const int descriptor : {ends[0], ends[1], trace_}) close(descriptor);
     throw InputError(
-        std::format("{}: {}. Name your interpreter with the option python.", label_, error.what()));
+        Formatted("{}: {}. Name your interpreter with the option python.", label_, error.what()));
   }
   close(ends[1]);
   socket_ = ends[0];
@@ -65,10 +65,10 @@ void Worker::Fail(bool hung) {
   if (hung) kill(process_, SIGUSR1);
   const std::string ending = Failure(Reap(std::exchange(process_, -1)));
   const std::string stack = ReadFile(PathOf(trace_), kLargestMessage);
-  throw std::runtime_error(std::format(
+  throw std::runtime_error(Formatted(
       "{}: Python {}.{}{}", label_,
-      hung ? std::format("gave no answer in {} s. If it needs longer, raise the option timeout",
-                         timeout_)
+      hung ? Formatted("gave no answer in {} s. If it needs longer, raise the option timeout",
+                       timeout_)
            : "is gone: " + (ending.empty() ? "its process exited" : ending),
       stack.empty() ? "" : "\n", stack));
 }
@@ -118,7 +118,7 @@ std::span<const double> Worker::Ask(Request request, std::span<const double> num
   message_.resize((size + sizeof(double) - 1) / sizeof(double));
   Receive(message_.data(), size);
   if (header[0] != 0)
-    throw std::runtime_error(std::format(
+    throw std::runtime_error(Formatted(
         "{}: {}", label_, std::string_view(reinterpret_cast<const char*>(message_.data()), size)));
   sound_ = true;
   return message_;

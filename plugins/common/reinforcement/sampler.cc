@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <limits>
 
+#include "core/formatted.h"
 #include "core/memory.h"
 #include "core/parallel.h"
 
@@ -14,7 +14,7 @@ Sampler::Sampler(int slots, int steps_per_slot, const Context& context)
     : system_(context.RequireSystem()), stream_(context.seed, "train") {
   const Spaces& spaces = system_.spaces();
   const double rows = static_cast<double>(slots) * steps_per_slot;
-  const std::string cause = std::format("A batch of {} slots by {} steps", slots, steps_per_slot);
+  const std::string cause = Formatted("A batch of {} slots by {} steps", slots, steps_per_slot);
   RequireMemory((rows * sizeof(double) *
                  (16.0 + (2.0 * spaces.observation.size()) + spaces.action.outputs())) +
                     (3.0 * sizeof(double) * slots * system_.horizon() * spaces.action.size()),

@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
-#include <format>
 
+#include "core/formatted.h"
 #include "core/number_text.h"
 #include "core/parallel.h"
 
@@ -121,8 +121,8 @@ void ReadLists(const Array& column, Series& series) {
       const auto& values = static_cast<const arrow::DoubleArray&>(*chunk.values());
       if (chunk.IsValid(i) && chunk.value_length(i) != width)
         throw std::runtime_error(
-            std::format("row {} of column {} has {} numbers, but the first has {}.", first + row,
-                        name, chunk.value_length(i), width));
+            Formatted("row {} of column {} has {} numbers, but the first has {}.", first + row,
+                      name, chunk.value_length(i), width));
       for (int j = 0; j < width; ++j) {
         const int64_t k = chunk.value_offset(i) + j;
         into(row, j) = chunk.IsValid(i) && values.IsValid(k) ? values.Value(k) : std::nan("");
@@ -176,7 +176,7 @@ void AddSheets(const arrow::Table& table, Document& document) {
   // Its column `terminal` is left out, because it is true of time-outs too.
   for (int64_t row = 0; row < table.num_rows(); ++row) {
     Sheet& sheet = document.sheets.emplace_back(
-        Sheet{.series = {}, .episode = std::format("episode {}", document.sheets.size())});
+        Sheet{.series = {}, .episode = Formatted("episode {}", document.sheets.size())});
     for (const char* name : {"obs", "acts", "rews"}) {
       const Array column = table.GetColumnByName(name);
       if (column == nullptr || !IsList(*column->type())) continue;

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <array>
-#include <format>
 #include <limits>
 #include <numeric>
 
+#include "core/formatted.h"
 #include "core/number_text.h"
 
 namespace myna {
@@ -25,14 +25,14 @@ void Read(const HighFive::DataSet& array, const std::string& name, MatrixSpan al
   const hid_t id = properties.getId();
   if (H5Pget_external_count(id) > 0 || H5Pget_layout(id) == H5D_VIRTUAL)
     throw UnreadableError(
-        std::format("{} is stored in other files, which Myna does not follow.", name));
+        Formatted("{} is stored in other files, which Myna does not follow.", name));
   for (int k = 0; k < H5Pget_nfilters(id); ++k) {
     std::array<char, 64> filter{};
     if (H5Zfilter_avail(H5Pget_filter2(id, k, nullptr, nullptr, nullptr, filter.size(),
                                        filter.data(), nullptr)) <= 0)
       throw UnreadableError(
-          std::format("{} is compressed with {}, which HDF5 itself lacks. Save it with gzip.", name,
-                      filter.data()));
+          Formatted("{} is compressed with {}, which HDF5 itself lacks. Save it with gzip.", name,
+                    filter.data()));
   }
   array.read_raw(all.data(), HighFive::AtomicType<double>());
 }
@@ -92,8 +92,8 @@ HighFive::File OpenHdf5(const std::filesystem::path& path) try {
   return HighFive::File(path, HighFive::File::ReadOnly);
 } catch (const HighFive::FileException& error) {
   if (std::string_view(error.what()).find("Unable to lock") == std::string_view::npos) throw;
-  throw InputError(std::format("{} is open for writing in another program. Close it there first.",
-                               path.string()));
+  throw InputError(
+      Formatted("{} is open for writing in another program. Close it there first.", path.string()));
 }
 
 bool HasGroup(const HighFive::Group& group, const std::string& name) {

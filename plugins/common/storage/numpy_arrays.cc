@@ -3,12 +3,13 @@
 #include <algorithm>
 #include <array>
 #include <cstring>
-#include <format>
 #include <limits>
 #include <map>
 #include <numeric>
 #include <regex>
 #include <stdexcept>
+
+#include "core/formatted.h"
 
 namespace myna {
 namespace {
@@ -70,8 +71,7 @@ NumpyArray::NumpyArray(Opener open, uint64_t bytes) : open_(std::move(open)) {
   const double needed = static_cast<double>(header_size_) +
                         (static_cast<double>(item_size_) * static_cast<double>(Product(shape_)));
   if (needed > static_cast<double>(bytes))
-    throw std::runtime_error(
-        std::format("an array needs {:.0f} bytes, but has {}.", needed, bytes));
+    throw std::runtime_error(Formatted("an array needs {:.0f} bytes, but has {}.", needed, bytes));
 }
 
 void NumpyArray::Load(std::span<double> values) const {
@@ -113,9 +113,9 @@ std::string NumpyFile(std::string_view type, const std::vector<int64_t>& shape,
                       std::string_view bytes) {
   constexpr size_t kHeader = 118;  // With what comes before it, a multiple of 64.
   std::string lengths;
-  for (const int64_t length : shape) lengths += std::format("{}, ", length);
+  for (const int64_t length : shape) lengths += Formatted("{}, ", length);
   std::string header =
-      std::format("{{'descr': '{}', 'fortran_order': False, 'shape': ({}), }}", type, lengths);
+      Formatted("{{'descr': '{}', 'fortran_order': False, 'shape': ({}), }}", type, lengths);
   header.resize(kHeader - 1, ' ');
   return (std::string(kNumpyMagic) + std::string{1, 0, kHeader, 0} + header + '\n').append(bytes);
 }

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <limits>
 
+#include "core/formatted.h"
 #include "plugins/common/control/linear_algebra.h"
 
 namespace myna {
@@ -24,9 +24,9 @@ void CopyRow(const Model::Labelled& from, Eigen::Index row, Model::Labelled& to,
 void CollectorOptions::Declare(Schema& schema) {
   schema
       .Add("trajectories", trajectories,
-           std::format("Episodes that the expert labels, in all. By default {}, or for bc all the "
-                       "demonstrations if there are any.",
-                       kUsualTrajectories))
+           Formatted("Episodes that the expert labels, in all. By default {}, or for bc all the "
+                     "demonstrations if there are any.",
+                     kUsualTrajectories))
       .AtLeast(1);
   schema
       .Add("noise", noise,
@@ -37,10 +37,10 @@ void CollectorOptions::Declare(Schema& schema) {
              "Give that noise the covariance of the learner's own errors, at the same total size.");
   schema
       .Add("state_cap", state_cap,
-           std::format("A training state of larger norm is scaled down to this, and labelled anew. "
-                       "By default {} times the largest that the expert reached by itself, where "
-                       "the system's state can be set.",
-                       kCapFactor))
+           Formatted("A training state of larger norm is scaled down to this, and labelled anew. "
+                     "By default {} times the largest that the expert reached by itself, where "
+                     "the system's state can be set.",
+                     kCapFactor))
       .Above(0)
       .AllowInfinite();
   schema
@@ -158,16 +158,15 @@ Model::Labelled Collector::Query(MatrixView x) {
   cost_.expert_queries += x.rows();
   Model::Labelled labelled = model_->Label({.expert = &expert_}, x);
   if (!labelled.actions.view().allFinite()) {
-    throw std::runtime_error(std::format(
-        "{} gave no finite action at a capped or neighbouring state.", expert_.label()));
+    throw std::runtime_error(
+        Formatted("{} gave no finite action at a capped or neighbouring state.", expert_.label()));
   }
   return labelled;
 }
 
 std::vector<std::string> Collector::warnings() const {
   if (diverged_ == 0) return {};
-  return {
-      std::format("{} of {} training episodes diverged.", diverged_, cost_.expert_trajectories)};
+  return {Formatted("{} of {} training episodes diverged.", diverged_, cost_.expert_trajectories)};
 }
 
 void Collector::Save(Archive out) const {

@@ -2,8 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <limits>
+
+#include "core/formatted.h"
 
 namespace myna {
 namespace {
@@ -18,7 +19,7 @@ int KeptTrajectories(InteractiveOptions& options, bool aggregate) {
 
 const InteractiveOptions& Completed(InteractiveOptions& options) {
   if (*options.rounds > options.Trajectories()) {
-    throw InputError(std::format(
+    throw InputError(Formatted(
         "learner.rounds = {} is more than learner.trajectories = {}, but each round needs a "
         "trajectory.",
         *options.rounds, options.Trajectories()));
@@ -36,7 +37,7 @@ const InteractiveOptions& Completed(InteractiveOptions& options) {
 void InteractiveOptions::Declare(Schema& schema) {
   schema
       .Add("rounds", rounds,
-           std::format(
+           Formatted(
                "Rounds of collecting and fitting, which share the trajectories evenly. By "
                "default {}, or fewer so that each has three: the first round's fit the normaliser.",
                kUsualRounds))
@@ -47,9 +48,9 @@ void InteractiveOptions::Declare(Schema& schema) {
   SupervisedOptions::Declare(schema);
   schema
       .Add("final_steps", final_steps,
-           std::format("Optimizer steps in the last round. By default {} times steps; with epochs, "
-                       "that round is like the others.",
-                       default_final_factor))
+           Formatted("Optimizer steps in the last round. By default {} times steps; with epochs, "
+                     "that round is like the others.",
+                     default_final_factor))
       .AtLeast(1);
 }
 

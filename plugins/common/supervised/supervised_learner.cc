@@ -1,9 +1,9 @@
 #include "plugins/common/supervised/supervised_learner.h"
 
-#include <format>
 #include <limits>
 #include <optional>
 
+#include "core/formatted.h"
 #include "core/memory.h"
 
 namespace myna {
@@ -16,9 +16,9 @@ Demonstrations* Checked(Demonstrations* shown, SupervisedOptions& options, const
     context.RequireExpert();
   } else if (!shown->outline().actions) {
     throw MismatchError(
-        std::format("{} needs actions, but the demonstrations have none. Name them with "
-                    "demonstrations.actions, or choose gail.",
-                    context.label));
+        Formatted("{} needs actions, but the demonstrations have none. Name them with "
+                  "demonstrations.actions, or choose gail.",
+                  context.label));
   } else if (options.jacobian_weight > 0 || options.noise > 0 || options.adaptive_noise ||
              options.state_cap || options.stability.certificate ||
              options.loss == LossKind::kWeightedNorm) {
@@ -93,8 +93,8 @@ SupervisedLearner::SupervisedLearner(SupervisedOptions& options, int kept_trajec
   const System& system = context.RequireSystem();
   collector_.emplace(options, samples_.group() == 2, context);
   const double most = static_cast<double>(kept_trajectories) * system.horizon();
-  const std::string cause = std::format("learner.trajectories = {}, with a horizon of {},",
-                                        options.Trajectories(), system.horizon());
+  const std::string cause = Formatted("learner.trajectories = {}, with a horizon of {},",
+                                      options.Trajectories(), system.horizon());
   // Reading a checkpoint holds the samples three times. Training holds a few dozen sets of
   // parameters.
   const double each =
@@ -103,7 +103,7 @@ SupervisedLearner::SupervisedLearner(SupervisedOptions& options, int kept_trajec
                     (26.0 * sizeof(float) * static_cast<double>(trainable_.parameter_count())),
                 cause);
   if (most * samples_.group() > std::numeric_limits<int>::max()) {
-    throw InputError(std::format("{} gives more than the limit of 2^31 - 1 samples.", cause));
+    throw InputError(Formatted("{} gives more than the limit of 2^31 - 1 samples.", cause));
   }
   most_rows_ = static_cast<int>(most) * samples_.group();
 }
@@ -167,9 +167,9 @@ std::vector<std::string> SupervisedLearner::warnings() const {
       collector_ ? collector_->warnings() : std::vector<std::string>();
   if (const double share = FigureNamed(findings_, "violation_share"); share > 0) {
     warnings.push_back(
-        std::format("The certificate still fails to decrease at {:.3g}% of the training states. "
-                    "Under the expert it fails at {:.3g}%.",
-                    100 * share, 100 * FigureNamed(findings_, "expert_violation_share")));
+        Formatted("The certificate still fails to decrease at {:.3g}% of the training states. "
+                  "Under the expert it fails at {:.3g}%.",
+                  100 * share, 100 * FigureNamed(findings_, "expert_violation_share")));
   }
   return warnings;
 }

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <stdexcept>
 
+#include "core/formatted.h"
 #include "plugins/common/nn/precision_option.h"
 #include "plugins/common/supervised/shuffler.h"
 
@@ -13,7 +13,7 @@ namespace myna {
 void TrainerOptions::Declare(Schema& schema) {
   schema
       .Add("steps", steps,
-           std::format("Optimizer steps in a fit. {} unless epochs is given.", default_steps))
+           Formatted("Optimizer steps in a fit. {} unless epochs is given.", default_steps))
       .AtLeast(1);
   schema.Add("epochs", epochs, "Passes over the data in a fit, in place of steps.").AtLeast(1);
   schema.Add("batch_size", batch_size, "Samples in a step, or all of them if there are fewer.")

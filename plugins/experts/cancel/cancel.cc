@@ -1,6 +1,6 @@
-#include <format>
 
 #include "core/expert.h"
+#include "core/formatted.h"
 #include "core/plugin.h"
 
 namespace myna {
@@ -15,7 +15,7 @@ class Cancel final : public FeedbackExpert {
     const int actions = context.system->spaces().action.size();
     if (disturbance_.size != actions) {
       throw context.Mismatch(*context.system,
-                             std::format("a disturbance of the action's size, {}", actions),
+                             Formatted("a disturbance of the action's size, {}", actions),
                              "Choose another expert.");
     }
   }

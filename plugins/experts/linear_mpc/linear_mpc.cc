@@ -1,9 +1,9 @@
 #include <cmath>
-#include <format>
 #include <limits>
 #include <memory>
 #include <vector>
 
+#include "core/formatted.h"
 #include "core/memory.h"
 #include "core/parallel.h"
 #include "core/plugin.h"
@@ -70,7 +70,7 @@ class LinearMpc final : public Expert, public RiccatiExpert {
         2.0 * options.horizon * static_cast<double>(plant().b().rows() + (2 * plant().b().cols()));
     constexpr double kMatricesInFlight = 8;
     RequireMemory(kMatricesInFlight * Threads() * sizeof(double) * side * side,
-                  std::format("expert.horizon = {}", options.horizon));
+                  Formatted("expert.horizon = {}", options.horizon));
     return {plant(), regulator(), options.horizon, inputs,
             VectorOption(options.state_limit, state().size, "expert.state_limit")};
   }
@@ -89,7 +89,7 @@ class LinearMpc final : public Expert, public RiccatiExpert {
       worst = std::max(worst, excess);
     }
     if (infeasible == 0) return;
-    throw InputError(std::format(
+    throw InputError(Formatted(
         "The MPC is infeasible from {} of {} sampled starts: no input within system.input_limit "
         "keeps the "
         "state within expert.state_limit, which it must exceed by up to {:.3g}%. Widen a limit, "

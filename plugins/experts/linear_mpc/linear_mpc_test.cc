@@ -1,6 +1,6 @@
 #include <algorithm>
-#include <format>
 
+#include "core/formatted.h"
 #include "plugins/common/control/model.h"
 #include "tests/support/rig.h"
 
@@ -11,9 +11,9 @@ namespace {
 std::vector<Trajectory> Drive(const std::string& expert, double input_limit, double unit = 1) {
   Rig rig;
   rig.WithSystem(
-      std::format("linear; a = [[1, 0.2], [0, 1]]; b = [0.02, 0.2]; horizon = 40; input_limit = "
-                  "{}; start_deviation = [{}, {}]",
-                  input_limit * unit, unit, 0.1 * unit));
+      Formatted("linear; a = [[1, 0.2], [0, 1]]; b = [0.02, 0.2]; horizon = 40; input_limit = "
+                "{}; start_deviation = [{}, {}]",
+                input_limit * unit, unit, 0.1 * unit));
   return rig.WithExpert(expert).Play(nullptr, 10);
 }
 
@@ -27,7 +27,7 @@ TEST_CASE("it rides its limits without passing them, in any units") {
   for (const double unit : {1e-3, 1.0, 1e3}) {
     double fastest = 0;
     const auto runs =
-        Drive(std::format("linear_mpc; state_limit = [inf, {}]", 0.4 * unit), 0.5, unit);
+        Drive(Formatted("linear_mpc; state_limit = [inf, {}]", 0.4 * unit), 0.5, unit);
     for (size_t i = 0; i < runs.size(); ++i) {
       REQUIRE(runs[i].steps() == 40);
       CHECK(runs[i].actions.view().isApprox(unit * usual[i].actions.view(), 1e-3));

@@ -1,11 +1,11 @@
 #include <filesystem>
-#include <format>
 #include <memory>
 #include <optional>
 #include <string>
 
 #include "core/checksum.h"
 #include "core/expert.h"
+#include "core/formatted.h"
 #include "core/plugin.h"
 #include "core/policy_file.h"
 
@@ -27,7 +27,7 @@ class SavedExpert final : public Expert {
 
   SavedExpert(Options& options, const Context& context) {
     if (!options.path)
-      throw MismatchError(std::format("{} needs expert.path, the policy to play.", context.label));
+      throw MismatchError(Formatted("{} needs expert.path, the policy to play.", context.label));
     SavedPolicy saved = LoadPolicy(*options.path, *context.registry);
     const System& system = context.RequireSystem();
     RequireFit(*saved.policy, *options.path, system.spaces(), system.label());

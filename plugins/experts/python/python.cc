@@ -1,7 +1,7 @@
 #include <cmath>
-#include <format>
 
 #include "core/expert.h"
+#include "core/formatted.h"
 #include "core/plugin.h"
 #include "plugins/common/python/workers.h"
 
@@ -27,9 +27,9 @@ class Calling final : public Labeler {
           space_.discrete &&
           (choice != std::round(choice) || choice < 0 || choice > space_.high[0]))
         throw std::runtime_error(
-            std::format("The Python expert returned {}, but the system's actions are the whole "
-                        "numbers 0 to {}.",
-                        choice, space_.high[0]));
+            Formatted("The Python expert returned {}, but the system's actions are the whole "
+                      "numbers 0 to {}.",
+                      choice, space_.high[0]));
     }
   }
 

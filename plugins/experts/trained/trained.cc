@@ -1,8 +1,8 @@
-#include <format>
 #include <memory>
 #include <optional>
 
 #include "core/expert.h"
+#include "core/formatted.h"
 #include "core/plugin.h"
 #include "core/preparation.h"
 #include "core/registry.h"
@@ -40,7 +40,7 @@ class Trained final : public Expert, public Preparation {
       learner_ = registry_.MakeNested<Learner>(options.learner, "rl", inner);
     } catch (const MismatchError& error) {
       throw MismatchError(
-          std::format("In {}, whose learner has only the system: {}", context.label, error.what()));
+          Formatted("In {}, whose learner has only the system: {}", context.label, error.what()));
     }
   }
 
@@ -54,7 +54,7 @@ class Trained final : public Expert, public Preparation {
 
   std::unique_ptr<Labeler> Start(int /*slots*/) const override {
     if (learner_) {
-      throw MismatchError(std::format(
+      throw MismatchError(Formatted(
           "Another part of the experiment queries the expert before the run starts, when {} cannot "
           "answer. Train it in a run of its own, and play that with the expert \"policy\".",
           label()));

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
 #include <cctype>
-#include <format>
 
 #include "core/exporter.h"
+#include "core/formatted.h"
 #include "core/plugin.h"
 #include "plugins/exporters/c/statements.h"
 
@@ -30,7 +30,7 @@ std::string CommentLines(std::string_view array, const std::vector<std::string>&
                                  std::string_view::npos);
         },
         '_');
-    text += std::format(" *   {}[{}]  {}\n", array, j, name);
+    text += Formatted(" *   {}[{}]  {}\n", array, j, name);
   }
   return text;
 }

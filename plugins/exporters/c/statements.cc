@@ -2,17 +2,18 @@
 
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <limits>
 #include <map>
 #include <vector>
+
+#include "core/formatted.h"
 
 namespace myna {
 namespace {
 
 std::string Literal(float value) {
   if (std::isinf(value)) return value > 0 ? "INFINITY" : "-INFINITY";
-  return std::format("{:#.9g}f", std::abs(value) < std::numeric_limits<float>::min() ? 0 : value);
+  return Formatted("{:#.9g}f", std::abs(value) < std::numeric_limits<float>::min() ? 0 : value);
 }
 
 std::vector<int> InputsOf(const Graph::Node& node) {
@@ -48,7 +49,7 @@ class Writer {
         last_reader[input] = graph_.nodes.size();  // It may be this node's input twice.
       }
     }
-    ForEach(std::format("action[j] = {}[j];", values_.back().name));
+    ForEach(Formatted("action[j] = {}[j];", values_.back().name));
     result_.body = declarations_ + result_.body;
     return result_;
   }
@@ -62,9 +63,9 @@ class Writer {
   // Adds the next value, and returns its name.
   std::string Next(size_t size) {
     auto unused = free_.extract(static_cast<int>(size));
-    const std::string name = unused ? unused.mapped() : std::format("v{}", values_.size());
+    const std::string name = unused ? unused.mapped() : Formatted("v{}", values_.size());
     if (!unused) {
-      declarations_ += std::format("  float {}[{}];\n", name, size);
+      declarations_ += Formatted("  float {}[{}];\n", name, size);
       result_.stack_floats += size;
     }
     values_.push_back({.name = name, .size = static_cast<int>(size)});
@@ -73,23 +74,23 @@ class Writer {
 
   template <class Numbers>
   std::string Constant(std::string_view what, const Numbers& numbers) {
-    const std::string name = std::format("{}_{}{}", prefix_, what, values_.size() - 1);
+    const std::string name = Formatted("{}_{}{}", prefix_, what, values_.size() - 1);
     result_.constants += ArrayOf(name, std::vector<float>(numbers.begin(), numbers.end()));
     return name;
   }
 
   void ForEach(std::string_view statement, std::string_view indent = "  ") {
     result_.body +=
-        std::format("{}for (int j = 0; j < {}; ++j) {}\n", indent, values_.back().size, statement);
+        Formatted("{}for (int j = 0; j < {}; ++j) {}\n", indent, values_.back().size, statement);
   }
 
   void Emit(const Graph::Affine& node) {
     const Value x = values_[node.input];
     const std::string y = Next(node.bias.size());
-    ForEach(std::format("{}[j] = {}[j];", y, Constant("bias", node.bias)));
-    result_.body += std::format("  for (long i = 0; i < {}; ++i)\n", x.size);
-    ForEach(std::format("{}[j] += {}[i] * {}[i * {} + j];", y, x.name,
-                        Constant("weights", node.weights.values()), node.bias.size()),
+    ForEach(Formatted("{}[j] = {}[j];", y, Constant("bias", node.bias)));
+    result_.body += Formatted("  for (long i = 0; i < {}; ++i)\n", x.size);
+    ForEach(Formatted("{}[j] += {}[i] * {}[i * {} + j];", y, x.name,
+                      Constant("weights", node.weights.values()), node.bias.size()),
             "    ");
   }
 
@@ -97,37 +98,37 @@ class Writer {
     const std::string y = Next(node.scale.size());
     const std::string shift = Constant("shift", node.shift);
     const std::string scale = Constant("scale", node.scale);
-    ForEach(std::format("{}[j] = ({}[j] - {}[j]) * {}[j] + {}[j];", y, values_[node.input].name,
-                        shift, scale, Constant("offset", node.offset)));
+    ForEach(Formatted("{}[j] = ({}[j] - {}[j]) * {}[j] + {}[j];", y, values_[node.input].name,
+                      shift, scale, Constant("offset", node.offset)));
   }
 
   void Emit(const Graph::Activate& node) {
     const Value x = values_[node.input];
     const std::string y = Next(x.size);
     ForEach(node.activation == Activation::kTanh
-                ? std::format("{}[j] = tanhf({}[j]);", y, x.name)
-                : std::format("{0}[j] = {1}[j] < 0.0f ? 0.0f : {1}[j];", y, x.name));
+                ? Formatted("{}[j] = tanhf({}[j]);", y, x.name)
+                : Formatted("{0}[j] = {1}[j] < 0.0f ? 0.0f : {1}[j];", y, x.name));
   }
 
   void Emit(const Graph::WeightedSum& node) {
     const std::string y = Next(values_[node.inputs[0]].size);
     for (size_t k = 0; k < node.inputs.size(); ++k)
-      ForEach(std::format("{}[j] {}= {} * {}[j];", y, k == 0 ? "" : "+",
-                          Literal(static_cast<float>(node.weights[k])),
-                          values_[node.inputs[k]].name));
+      ForEach(Formatted("{}[j] {}= {} * {}[j];", y, k == 0 ? "" : "+",
+                        Literal(static_cast<float>(node.weights[k])),
+                        values_[node.inputs[k]].name));
   }
 
   // NaN stays NaN, so that the caller can see it.
   void Emit(const Graph::Clip& node) {
     const std::string y = Next(node.low.size());
     const std::string low = Constant("low", node.low);
-    ForEach(std::format("{0}[j] = {1}[j] < {2}[j] ? {2}[j] : {1}[j] > {3}[j] ? {3}[j] : {1}[j];", y,
-                        values_[node.input].name, low, Constant("high", node.high)));
+    ForEach(Formatted("{0}[j] = {1}[j] < {2}[j] ? {2}[j] : {1}[j] > {3}[j] ? {3}[j] : {1}[j];", y,
+                      values_[node.input].name, low, Constant("high", node.high)));
   }
 
   void Emit(const Graph::ArgMax& node) {
     const Value x = values_[node.input];
-    result_.body += std::format(
+    result_.body += Formatted(
         "  {0}[0] = 0.0f;\n  for (int j = 1; j < {1}; ++j)\n    if ({2}[j] > {2}[(int){0}[0]]) "
         "{0}[0] = (float)j;\n",
         Next(1), x.size, x.name);
@@ -145,9 +146,9 @@ class Writer {
 
 std::string ArrayOf(const std::string& name, std::span<const float> values) {
   constexpr size_t kInLine = 6;
-  std::string text = std::format("static const float {}[{}] = {{", name, values.size());
+  std::string text = Formatted("static const float {}[{}] = {{", name, values.size());
   for (size_t i = 0; i < values.size(); ++i)
-    text += std::format("{}{},", i % kInLine == 0 ? "\n  " : " ", Literal(values[i]));
+    text += Formatted("{}{},", i % kInLine == 0 ? "\n  " : " ", Literal(values[i]));
   return text + "\n};\n";
 }
 

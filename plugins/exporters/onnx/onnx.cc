@@ -1,9 +1,9 @@
 #include <onnx/checker.h>
 #include <onnx/onnx_pb.h>
-#include <format>
 #include <nlohmann/json.hpp>
 
 #include "core/exporter.h"
+#include "core/formatted.h"
 #include "core/plugin.h"
 
 namespace myna {
@@ -24,7 +24,7 @@ class Builder {
   template <class Numbers>
   std::string Constant(const Numbers& numbers, int64_t rows = 0) {
     onnx::TensorProto& tensor = *graph_.add_initializer();
-    tensor.set_name(std::format("constant{}", graph_.initializer_size()));
+    tensor.set_name(Formatted("constant{}", graph_.initializer_size()));
     tensor.set_data_type(onnx::TensorProto::FLOAT);
     if (rows > 0) tensor.add_dims(rows);
     tensor.add_dims(std::ssize(numbers) / std::max<int64_t>(rows, 1));
@@ -36,7 +36,7 @@ class Builder {
     onnx::NodeProto& node = *graph_.add_node();
     node.set_op_type(operation);
     for (const std::string& input : inputs) node.add_input(input);
-    node.add_output(std::format("value{}", graph_.node_size()));
+    node.add_output(Formatted("value{}", graph_.node_size()));
     return node.output(0);
   }
 

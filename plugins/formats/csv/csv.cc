@@ -3,10 +3,10 @@
 #include <arrow/io/file.h>
 #include <arrow/io/memory.h>
 #include <algorithm>
-#include <format>
 
 #include "core/files.h"
 #include "core/format.h"
+#include "core/formatted.h"
 #include "core/number_text.h"
 #include "core/plugin.h"
 #include "plugins/common/storage/arrow_tables.h"
@@ -34,7 +34,7 @@ std::string Place(const DataSource& source, const Layout& layout, int64_t row) {
   ForEachRow(source, layout, [&](std::string_view /*line*/, int64_t number) {
     if (row-- == 0) found = number;
   });
-  return std::format("line {}", found);
+  return Formatted("line {}", found);
 }
 
 /// Returns the rows of data alone, with one space for each run of them where they separate.
@@ -103,12 +103,12 @@ TablePointer ReadRows(const DataSource& source, const Layout& layout) {
   table = Parse(std::make_shared<arrow::io::BufferReader>(tidied), layout, &ragged);
   if (!ragged) return Checked(table);
   const bool few = ragged->actual_columns < ragged->expected_columns;
-  throw InputError(std::format(
-      "{}, {}: the row has {} cells, but should have {}. It {} column {}.{}", source.path.string(),
-      Place(source, layout, ragged->number - 1), ragged->actual_columns, ragged->expected_columns,
-      few ? "stops before" : "goes on after",
-      few ? layout.names[ragged->actual_columns] : layout.names.back(),
-      few ? " Is the file cut off?" : ""));
+  throw InputError(Formatted("{}, {}: the row has {} cells, but should have {}. It {} column {}.{}",
+                             source.path.string(), Place(source, layout, ragged->number - 1),
+                             ragged->actual_columns, ragged->expected_columns,
+                             few ? "stops before" : "goes on after",
+                             few ? layout.names[ragged->actual_columns] : layout.names.back(),
+                             few ? " Is the file cut off?" : ""));
 }
 
 class Csv final : public Format, public WritableFormat {

@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
-#include <format>
 #include <map>
 #include <regex>
 
+#include "core/formatted.h"
 #include "core/number_text.h"
 
 namespace myna {
@@ -163,8 +163,8 @@ const Row* HeaderAbove(const std::vector<Row>& rows, size_t first, const Row& us
   const Row& nearest = rows[above - 1];
   if (above > 1 && rows[above - 2].filled >= usual.filled && full(rows[above - 2]) &&
       rows[above - 2].numbers == 0 && std::ranges::all_of(nearest.cells, IsUnit)) {
-    notes.push_back(std::format("Line {} was taken as the header, and line {} as its units.",
-                                rows[above - 2].line.number, nearest.line.number));
+    notes.push_back(Formatted("Line {} was taken as the header, and line {} as its units.",
+                              rows[above - 2].line.number, nearest.line.number));
     return &rows[above - 2];
   }
   return full(nearest) || (telling(nearest) && nearest.filled > 1) ? &nearest : nullptr;
@@ -235,8 +235,8 @@ Layout FindLayout(std::string_view head, const DataSource& source) {
   size_t start = first;
   if (!layout.named && CountsColumns(rows, first)) {
     header = &rows[start++];
-    layout.notes.push_back(std::format("Line {} numbers the columns, so it was taken as a header.",
-                                       header->line.number));
+    layout.notes.push_back(Formatted("Line {} numbers the columns, so it was taken as a header.",
+                                     header->line.number));
   }
   layout.data_offset = rows[start].line.offset;
   layout.data_line = rows[start].line.number;

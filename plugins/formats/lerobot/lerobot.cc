@@ -1,9 +1,9 @@
 #include <algorithm>
-#include <format>
 #include <nlohmann/json.hpp>
 
 #include "core/files.h"
 #include "core/format.h"
+#include "core/formatted.h"
 #include "core/plugin.h"
 #include "plugins/common/storage/arrow_tables.h"
 #include "plugins/common/storage/parquet_tables.h"
@@ -41,8 +41,8 @@ class LeRobot final : public Format {
     if (const int64_t promised = info.value("total_frames", table->num_rows());
         promised != table->num_rows())
       document.notes.push_back(
-          std::format("{} should have {} frames by its meta/info.json, but its files hold {}.",
-                      source.path.string(), promised, table->num_rows()));
+          Formatted("{} should have {} frames by its meta/info.json, but its files hold {}.",
+                    source.path.string(), promised, table->num_rows()));
     return document;
   }
 };

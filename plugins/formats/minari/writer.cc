@@ -1,14 +1,15 @@
 #include "plugins/formats/minari/writer.h"
 
+#include <hdf5.h>
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <highfive/H5File.hpp>
 #include <nlohmann/json.hpp>
 #include <regex>
 
 #include "core/error.h"
 #include "core/files.h"
+#include "core/formatted.h"
 
 namespace myna {
 namespace {
@@ -28,14 +29,14 @@ std::string Describe(const Space& space) {
                                                                  : "-Infinity");
     return text;
   };
-  return std::format(
+  return Formatted(
       R"({{"type": "Box", "dtype": "float64", "shape": [{}], "low": [{}], "high": [{}]}})",
       space.size(), list(space.low), list(space.high));
 }
 
 void WriteEpisode(const Dataset& data, int64_t id, HighFive::File& file) {
   const Trajectory& episode = data.episodes[id];
-  HighFive::Group group = file.createGroup(std::format("episode_{}", id));
+  HighFive::Group group = file.createGroup(Formatted("episode_{}", id));
   group.createAttribute("id", id);
   group.createAttribute("total_steps", int64_t{episode.steps()});
   const auto write = [&](const std::string& name, const Table<>& table) {
@@ -67,6 +68,24 @@ void WriteEpisode(const Dataset& data, int64_t id, HighFive::File& file) {
   }
 }
 
+// HDF5 crashes on closing a file that has filled the disk, so it writes to memory.
+std::string Image(const Dataset& data) {
+  struct InMemory {
+    void apply(hid_t list) const {
+      H5Pset_fapl_core(list, /*increment=*/1 << 16, /*backing_store=*/false);
+    }
+  };
+  HighFive::FileAccessProps access;
+  access.add(InMemory());
+  HighFive::File file("in memory", HighFive::File::Truncate, access);
+  for (int64_t e = 0; e < std::ssize(data.episodes); ++e) WriteEpisode(data, e, file);
+  file.flush();
+  std::string image(H5Fget_file_image(file.getId(), nullptr, 0), '\0');
+  if (H5Fget_file_image(file.getId(), image.data(), image.size()) < 0)
+    throw std::runtime_error("HDF5 could not lay out the file.");
+  return image;
+}
+
 }  // namespace
 
 std::vector<std::string> WriteMinari(const Dataset& data, const std::filesystem::path& folder) {
@@ -74,10 +93,7 @@ std::vector<std::string> WriteMinari(const Dataset& data, const std::filesystem:
     throw InputError(
         "A Minari dataset must have actions, but these data have none. Write CSV or npz.");
   create_directories(folder / "data");
-  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-  HighFive::File file(folder / "data/main_data.hdf5", HighFive::File::Create);
-  for (int64_t e = 0; e < std::ssize(data.episodes); ++e) WriteEpisode(data, e, file);
-  file.flush();
+  ReplaceFile(folder / "data/main_data.hdf5", Image(data));
 
   const std::string name =
       std::regex_replace(folder.filename().string(), std::regex(R"([^-\w])"), "_");

@@ -1,8 +1,8 @@
-#include <format>
 #include <fstream>
 #include <memory>
 
 #include "core/format.h"
+#include "core/formatted.h"
 #include "core/plugin.h"
 #include "plugins/common/storage/numpy_arrays.h"
 
@@ -31,15 +31,15 @@ class Npy final : public Format {
     const std::vector<int64_t>& shape = array.shape();
     if (!array.numeric()) {
       throw source.Error(
-          std::format("holds {}, and not plain numbers. Save an array of numbers, or episodes of "
-                      "unequal lengths as a table.",
-                      array.type() == "|O" ? "pickled objects, which Myna never opens"
-                                           : "the type " + array.type()));
+          Formatted("holds {}, and not plain numbers. Save an array of numbers, or episodes of "
+                    "unequal lengths as a table.",
+                    array.type() == "|O" ? "pickled objects, which Myna never opens"
+                                         : "the type " + array.type()));
     }
     if (shape.empty() || shape.size() > 3)
       throw source.Error(
-          std::format("has {} axes, but must be steps by columns, or episodes by steps by columns.",
-                      shape.size()));
+          Formatted("has {} axes, but must be steps by columns, or episodes by steps by columns.",
+                    shape.size()));
     const Series all = array.ToSeries("", shape.size() == 3 ? 2 : 1);
     source.RequireWithinLimit(sizeof(double) * static_cast<double>(all.rows) * all.width);
     if (all.rows == 0 || all.width == 0) throw source.Error("is an empty array.");
@@ -50,7 +50,7 @@ class Npy final : public Format {
     const int64_t episodes = shape.size() == 3 ? shape[0] : 1;
     for (int64_t e = 0; e < episodes; ++e) {
       Sheet& sheet = document.sheets.emplace_back(
-          Sheet{.series = {}, .episode = shape.size() == 3 ? std::format("episode {}", e) : ""});
+          Sheet{.series = {}, .episode = shape.size() == 3 ? Formatted("episode {}", e) : ""});
       const int64_t rows = all.rows / episodes;
       for (int j = 0; j < all.width; ++j) {
         sheet.series.push_back(

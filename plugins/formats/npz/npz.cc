@@ -1,8 +1,8 @@
 #include <algorithm>
-#include <format>
 #include <map>
 
 #include "core/format.h"
+#include "core/formatted.h"
 #include "core/plugin.h"
 #include "plugins/formats/npz/zip_file.h"
 
@@ -17,7 +17,7 @@ std::vector<Sheet> SplitAtIndices(const std::map<std::string, NumpyArray>& array
   const Series actions = arrays.at("acts").ToSeries("acts");
   const Series indices = arrays.at("indices").ToSeries("indices");
   if (observations.rows != actions.rows + indices.rows + 1 || indices.width != 1) {
-    throw source.Error(std::format(
+    throw source.Error(Formatted(
         "has {} actions in {} episodes, so it should have {} observations, but has {}.",
         actions.rows, indices.rows + 1, actions.rows + indices.rows + 1, observations.rows));
   }
@@ -34,11 +34,11 @@ std::vector<Sheet> SplitAtIndices(const std::map<std::string, NumpyArray>& array
   int64_t first = 0;
   for (int64_t e = 0; e < std::ssize(ends); ++e) {
     const bool rises = ends[e] > static_cast<double>(first) && ends[e] <= ends.back();
-    if (!rises) throw source.Error(std::format("has indices that do not rise, at row {}.", e));
+    if (!rises) throw source.Error(Formatted("has indices that do not rise, at row {}.", e));
     const int64_t steps = static_cast<int64_t>(ends[e]) - first;
     sheets.push_back(
         {.series = {observations.Slice(first + e, steps + 1), actions.Slice(first, steps)},
-         .episode = std::format("episode {}", e)});
+         .episode = Formatted("episode {}", e)});
     if (rewards) sheets.back().series.push_back(rewards->Slice(first, steps));
     first += steps;
   }
@@ -61,7 +61,7 @@ class Npz final : public Format, public WritableFormat {
     for (const char* name : {"obs", "observations", "acts", "actions"}) {
       const auto found = arrays.find(name);
       if (found == arrays.end() || found->second.numeric()) continue;
-      throw source.Error(std::format(
+      throw source.Error(Formatted(
           "has {} of the type {}, and not plain numbers. Myna never opens pickled objects.", name,
           found->second.type()));
     }
@@ -91,15 +91,15 @@ class Npz final : public Format, public WritableFormat {
                                     seen->second.shape()[1] * seen->second.shape()[2], 100)));
     Document document{.sheets = std::vector<Sheet>(episodes)};
     if (stacked)
-      document.notes.push_back(std::format("The arrays were taken as {} episodes by {} steps.",
-                                           episodes, seen->second.shape()[1]));
+      document.notes.push_back(Formatted("The arrays were taken as {} episodes by {} steps.",
+                                         episodes, seen->second.shape()[1]));
     for (const auto& [name, array] : arrays) {
       if (stacked && (array.shape().size() < 2 || array.shape()[0] != episodes)) continue;
       const Series all = array.ToSeries(name, stacked ? 2 : 1);
       for (int64_t e = 0; e < episodes; ++e) {
         document.sheets[e].series.push_back(
             all.Slice(e * (all.rows / episodes), all.rows / episodes));
-        if (stacked) document.sheets[e].episode = std::format("episode {}", e);
+        if (stacked) document.sheets[e].episode = Formatted("episode {}", e);
       }
     }
     return document;

@@ -1,8 +1,8 @@
 #include <algorithm>
-#include <format>
 #include <optional>
 
 #include "core/format.h"
+#include "core/formatted.h"
 #include "core/plugin.h"
 #include "plugins/common/storage/hdf5_arrays.h"
 
@@ -34,7 +34,7 @@ class Robomimic final : public Format {
       const auto masks =
           file.exist("mask") ? file.getGroup("mask").listObjectNames() : std::vector<std::string>();
       if (std::ranges::count(masks, *mask_) == 0)
-        throw source.Error(std::format("has no mask \"{}\". {}", *mask_, Suggest(*mask_, masks)));
+        throw source.Error(Formatted("has no mask \"{}\". {}", *mask_, Suggest(*mask_, masks)));
       auto listed = file.getDataSet("mask/" + *mask_).read<std::vector<std::string>>();
       for (std::string& name : listed) name.erase(std::min(name.find('\0'), name.size()));
       std::erase_if(names,
@@ -44,7 +44,7 @@ class Robomimic final : public Format {
     Document document{.sheets = {}, .observations = {"obs/*"}, .actions = {"actions"}};
     for (const std::string& name : names) {
       if (!HasGroup(data.getGroup(name), "obs"))
-        throw source.Error(std::format(
+        throw source.Error(Formatted(
             "has no observations in {}. Make them with robomimic's dataset_states_to_obs.py.",
             name));
       document.sheets.push_back({.series = SeriesIn(data.getGroup(name)), .episode = name});

@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <limits>
 #include <vector>
 
+#include "core/formatted.h"
 #include "core/plugin.h"
 #include "plugins/common/supervised/imitation_loss.h"
 #include "plugins/common/supervised/supervised_learner.h"
@@ -56,8 +56,8 @@ class BehaviorCloning final : public SupervisedLearner {
         best_(trainable().parameters()) {
     if (held_out_count_ >= options.Trajectories()) {
       throw InputError(
-          std::format("learner.holdout = {} leaves none of learner.trajectories = {} to train on.",
-                      options.holdout, options.Trajectories()));
+          Formatted("learner.holdout = {} leaves none of learner.trajectories = {} to train on.",
+                    options.holdout, options.Trajectories()));
     }
   }
 
@@ -104,8 +104,8 @@ class BehaviorCloning final : public SupervisedLearner {
     const int shown = context.demonstrations->outline().episodes;
     if (options.Trajectories(shown) <= shown) return options.Trajectories();
     throw InputError(
-        std::format("learner.trajectories = {}, but there are only {} demonstrations to train on.",
-                    options.Trajectories(), shown));
+        Formatted("learner.trajectories = {}, but there are only {} demonstrations to train on.",
+                  options.Trajectories(), shown));
   }
 
   void CollectAll() {

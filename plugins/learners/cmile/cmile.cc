@@ -1,8 +1,8 @@
 #include <cmath>
-#include <format>
 #include <memory>
 
 #include "core/ensemble.h"
+#include "core/formatted.h"
 #include "core/memory.h"
 #include "core/plugin.h"
 #include "core/registry.h"
@@ -42,7 +42,7 @@ class Cmile final : public InteractiveLearner {
     // A member is held flat and packed, and twice more while it is saved.
     RequireMemory(
         4.0 * sizeof(float) * static_cast<double>(trainable().parameter_count()) * rounds(),
-        std::format("A mixture of learner.rounds = {} networks", rounds()));
+        Formatted("A mixture of learner.rounds = {} networks", rounds()));
   }
 
   Figures Iterate() override {

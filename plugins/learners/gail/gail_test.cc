@@ -1,6 +1,6 @@
 #include <cmath>
-#include <format>
 
+#include "core/formatted.h"
 #include "core/reward.h"
 #include "core/simple_system.h"
 #include "core/trainable.h"
@@ -64,7 +64,7 @@ TEST_CASE("from one that always pushes left, it drops the pole, whatever the rew
       Rig rig;
       rig.WithSystem("cart_pole").WithExpert("zero").WithDemonstrations(20).WithPolicy("mlp");
       const auto learner = rig.Make<Learner>(
-          std::format("gail; rounds = 15; reward = '{}'; continuing = {}", reward, continuing));
+          Formatted("gail; rounds = 15; reward = '{}'; continuing = {}", reward, continuing));
       Finish(*learner);
       for (const Trajectory& run : rig.Play(&learner->policy(), 20)) CHECK(run.steps() < 15);
     }

@@ -1,11 +1,11 @@
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <limits>
 #include <numeric>
 #include <optional>
 #include <vector>
 
+#include "core/formatted.h"
 #include "core/plugin.h"
 #include "plugins/common/control/linear_algebra.h"
 #include "plugins/common/stability/closed_loop.h"
@@ -35,8 +35,8 @@ class Counterexample final : public ProbingMetric {
   Counterexample(Options& options, const Context& context)
       : ProbingMetric(context), start_(options.start) {
     if (start_ && std::ssize(*start_) != model().size()) {
-      throw InputError(std::format("The start has {} numbers, but the state of {} has {}.",
-                                   start_->size(), context.system->label(), model().size()));
+      throw InputError(Formatted("The start has {} numbers, but the state of {} has {}.",
+                                 start_->size(), context.system->label(), model().size()));
     }
   }
 

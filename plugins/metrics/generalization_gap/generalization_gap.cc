@@ -1,8 +1,8 @@
 #include <algorithm>
 #include <cmath>
-#include <format>
 
 #include "core/demonstrations.h"
+#include "core/formatted.h"
 #include "core/plugin.h"
 #include "plugins/common/adversarial/distance_metric.h"
 #include "plugins/metrics/generalization_gap/correlation_time.h"
@@ -28,9 +28,9 @@ class GeneralizationGap final : public DistanceMetric {
         shown_(context.RequireDemonstrations()) {
     if (shown_.outline().episodes == 0 || shown_.outline().held_out == 0) {
       throw MismatchError(
-          std::format("{} needs both the demonstrations that the policy was trained on and some "
-                      "that were held out. Train with demonstrations.holdout above 0.",
-                      context.label));
+          Formatted("{} needs both the demonstrations that the policy was trained on and some "
+                    "that were held out. Train with demonstrations.holdout above 0.",
+                    context.label));
     }
   }
 

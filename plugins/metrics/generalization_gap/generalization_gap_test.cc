@@ -1,6 +1,6 @@
 #include <cmath>
-#include <format>
 
+#include "core/formatted.h"
 #include "core/metric.h"
 #include "tests/support/drifter.h"
 
@@ -35,7 +35,7 @@ TEST_CASE(
       // The expert itself, over so many episodes that its own sampling error is small.
       const Config found =
           rig.Make<LoopMetric>(
-                 std::format("generalization_gap; reward = {{features = {}}}", features))
+                 Formatted("generalization_gap; reward = {{features = {}}}", features))
               ->Measure({.driver = {.expert = rig.context.expert},
                          .episodes = {.stream = Random(seed, "test"), .count = 1000}});
       CHECK(NumberAt(found, "value") <= NumberAt(found, "sampling_error") + 1e-9);

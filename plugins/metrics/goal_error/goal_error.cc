@@ -1,7 +1,7 @@
-#include <format>
 #include <optional>
 #include <vector>
 
+#include "core/formatted.h"
 #include "core/plugin.h"
 #include "plugins/common/control/state_metric.h"
 
@@ -22,9 +22,9 @@ class GoalError final : public StateMetric {
   GoalError(Options& options, const Context& context)
       : StateMetric(options, context), goal_(options.goal.value_or(std::vector(size(), 0.0))) {
     if (std::ssize(goal_) != size()) {
-      throw InputError(std::format("The goal of {} has {} numbers, but field \"{}\" of {} has {}.",
-                                   context.label, goal_.size(), options.field,
-                                   context.system->label(), size()));
+      throw InputError(Formatted("The goal of {} has {} numbers, but field \"{}\" of {} has {}.",
+                                 context.label, goal_.size(), options.field,
+                                 context.system->label(), size()));
     }
   }
 

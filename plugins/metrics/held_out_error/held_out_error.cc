@@ -1,10 +1,10 @@
 #include <algorithm>
 #include <cmath>
-#include <format>
 #include <functional>
 #include <vector>
 
 #include "core/demonstrations.h"
+#include "core/formatted.h"
 #include "core/metric.h"
 #include "core/parallel.h"
 #include "core/plugin.h"
@@ -21,7 +21,7 @@ class HeldOutError final : public LoopMetric {
   HeldOutError(Options& /*options*/, const Context& context)
       : space_(context.RequireSpaces().action), shown_(context.RequireDemonstrations()) {
     if (shown_.outline().held_out == 0 || !shown_.outline().actions) {
-      throw MismatchError(std::format(
+      throw MismatchError(Formatted(
           "{} needs held-out demonstrations with actions. Set demonstrations.holdout above 0.",
           context.label));
     }

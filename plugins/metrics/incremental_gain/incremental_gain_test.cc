@@ -1,6 +1,6 @@
 #include <cmath>
-#include <format>
 
+#include "core/formatted.h"
 #include "tests/support/rig.h"
 
 namespace myna::testing {
@@ -29,7 +29,7 @@ TEST_CASE(
     "ones") {
   for (const double p : {0.5, 1.0, 2.0, 3.0, 5.0}) {
     CAPTURE(p);
-    const Config gains = GainsOf(std::format("scalar_igs; eta = 0.3; p = {}", p));
+    const Config gains = GainsOf(Formatted("scalar_igs; eta = 0.3; p = {}", p));
     CHECK(NumberAt(gains, "exponent") == doctest::Approx(1 + p).epsilon(0.02));
     // The proved γ is for an input that enters as η u.
     CheckWithin(gains, std::pow(2, 2 + p) / 0.3, std::pow(2, 2 + p) / 0.3);

@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <format>
 #include <memory>
 #include <numeric>
 #include <optional>
@@ -7,6 +6,7 @@
 #include <vector>
 
 #include "core/ensemble.h"
+#include "core/formatted.h"
 #include "core/plugin.h"
 #include "core/policy.h"
 #include "core/random.h"
@@ -56,9 +56,9 @@ class Mixture final : public Policy, public Ensemble, public Trainable {
         options.weights.value_or(std::vector(count, 1.0 / static_cast<double>(count)));
     if (weights.size() != count || std::abs(View(weights).sum() - 1) > 1e-6) {
       throw InputError(
-          std::format("policy.weights must be {} numbers, one for each member, that sum to 1, but "
-                      "is {} that sum to {}.",
-                      count, weights.size(), View(weights).sum()));
+          Formatted("policy.weights must be {} numbers, one for each member, that sum to 1, but "
+                    "is {} that sum to {}.",
+                    count, weights.size(), View(weights).sum()));
     }
     Random seeds(context.seed, "members");
     for (size_t k = 0; k < count; ++k) {
@@ -168,7 +168,7 @@ class Mixture final : public Policy, public Ensemble, public Trainable {
     double weight;
   };
 
-  static std::string Scope(size_t member) { return std::format("members.{}", member); }
+  static std::string Scope(size_t member) { return Formatted("members.{}", member); }
 
   // Calls `visit(member, first parameter, weight)`, and returns the number of parameters.
   size_t ForEachTrainable(const std::function<void(Trainable&, size_t, double)>& visit) const {

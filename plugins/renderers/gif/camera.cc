@@ -1,10 +1,10 @@
 #include "plugins/renderers/gif/camera.h"
 #include "core/error.h"
+#include "core/formatted.h"
 
 #include <EGL/eglext.h>
 #include <algorithm>
 #include <cstdlib>
-#include <format>
 #include <stdexcept>
 
 namespace myna {
@@ -22,7 +22,7 @@ EGLDisplay StartOpenGl() {
   if (context == EGL_NO_CONTEXT ||
       eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context) != EGL_TRUE)
     throw std::runtime_error(
-        std::format("Mesa's OpenGL cannot be started (EGL error {:#x}).", eglGetError()));
+        Formatted("Mesa's OpenGL cannot be started (EGL error {:#x}).", eglGetError()));
   return display;
 }
 
@@ -34,8 +34,8 @@ int CameraOf(const mjModel& model, const std::string& name) {
   }
   const int id = name.empty() ? -1 : mj_name2id(&model, mjOBJ_CAMERA, name.c_str());
   if (id < 0 && !name.empty())
-    throw InputError(std::format("renderer.camera is \"{}\", which the model does not have. {}",
-                                 name, Suggest(name, NamesIn(model, mjOBJ_CAMERA, model.ncam))));
+    throw InputError(Formatted("renderer.camera is \"{}\", which the model does not have. {}", name,
+                               Suggest(name, NamesIn(model, mjOBJ_CAMERA, model.ncam))));
   return id;
 }
 

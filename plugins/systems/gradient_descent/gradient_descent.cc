@@ -1,5 +1,5 @@
-#include <format>
 
+#include "core/formatted.h"
 #include "core/plugin.h"
 #include "plugins/common/control/driven_map.h"
 
@@ -31,8 +31,8 @@ class GradientDescent final : public DrivenMap {
   GradientDescent(Options& options, const Context& /*context*/)
       : DrivenMap(options.dimension, -options.eta, options), options_(options) {
     if (options.mu > options.smoothness) {
-      throw InputError(std::format("system.mu = {} must be at most system.smoothness = {}.",
-                                   options.mu, options.smoothness));
+      throw InputError(Formatted("system.mu = {} must be at most system.smoothness = {}.",
+                                 options.mu, options.smoothness));
     }
   }
 

@@ -1,6 +1,6 @@
-#include <format>
 #include <utility>
 
+#include "core/formatted.h"
 #include "core/plugin.h"
 #include "core/system.h"
 #include "core/toml.h"
@@ -93,7 +93,7 @@ class Gymnasium final : public System {
     const std::span<const double> facts = worker->Ask(Worker::Request::kDescribe, {});
     if (!options.horizon && facts[1] == 0)
       throw InputError(
-          std::format("{} has no time limit of its own. Set system.horizon.", context.label));
+          Formatted("{} has no time limit of its own. Set system.horizon.", context.label));
     options.horizon = options.horizon.value_or(static_cast<int>(facts[1]));
     const auto high = facts.end() - ((std::ssize(facts) - 3) / 2);
     return {.spaces = {.observation = Space::Unbounded(static_cast<int>(facts[0])),

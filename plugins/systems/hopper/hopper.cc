@@ -1,6 +1,6 @@
 #include <cmath>
-#include <format>
 
+#include "core/formatted.h"
 #include "core/plugin.h"
 #include "core/toml.h"
 #include "plugins/common/mujoco/robot.h"
@@ -67,8 +67,8 @@ class Hopper final : public Robot {
   };
 
   Hopper(Options& options, const Context& /*context*/)
-      : Robot(std::format("<mujoco>{}{}</mujoco>", Scenery(R"(condim="3" friction="1")"), kBody),
-              {}, Describe(options), /*idle_positions=*/1) {}
+      : Robot(Formatted("<mujoco>{}{}</mujoco>", Scenery(R"(condim="3" friction="1")"), kBody), {},
+              Describe(options), /*idle_positions=*/1) {}
 
  private:
   static TaskDescription Describe(const Options& options) {

@@ -1,7 +1,6 @@
 #include "plugins/systems/laikago/model.h"
 
-#include <format>
-
+#include "core/formatted.h"
 #include "plugins/common/mujoco/scenery.h"
 #include "plugins/systems/laikago/leg.h"
 
@@ -54,15 +53,15 @@ std::string LaikagoModel() {
   std::string stance;
   for (int i = 0; i < kLegs; ++i) {
     const Leg leg(i);
-    legs += std::format(kLeg, i, leg.hip().x(), leg.hip().y(),
-                        leg.left() > 0 ? "-.873 1.047" : "-1.047 .873", -0.008 * leg.left(),
-                        leg.offset(), 0.02 * leg.left());
-    motors += std::format(
+    legs += Formatted(kLeg, i, leg.hip().x(), leg.hip().y(),
+                      leg.left() > 0 ? "-.873 1.047" : "-1.047 .873", -0.008 * leg.left(),
+                      leg.offset(), 0.02 * leg.left());
+    motors += Formatted(
         R"(<motor joint="hip{0}" ctrlrange="-19 19"/><motor joint="thigh{0}" ctrlrange="-40 40"/><motor joint="calf{0}" ctrlrange="-40 40"/>)",
         i);
     stance += " 0 .6435 -1.287";
   }
-  return std::format(kRobot, Scenery(R"(contype="0" conaffinity="1")"), legs, motors, stance);
+  return Formatted(kRobot, Scenery(R"(contype="0" conaffinity="1")"), legs, motors, stance);
 }
 
 }  // namespace myna

@@ -1,7 +1,7 @@
-#include <format>
 #include <limits>
 #include <optional>
 
+#include "core/formatted.h"
 #include "core/memory.h"
 #include "core/plugin.h"
 #include "plugins/common/control/driven_map.h"
@@ -54,7 +54,7 @@ Plant Draw(LinearOptions& options, const Context& context) {
   options.seed = options.seed.value_or(context.seed);
   // The experts and certificates hold a dozen matrices of each size.
   RequireMemory(12 * sizeof(double) * ((1.0 * n * n) + (1.0 * m * m)),
-                std::format("system.states = {} and system.actions = {}", n, m));
+                Formatted("system.states = {} and system.actions = {}", n, m));
   Plant plant{.a = {n, n}, .b = {n, m}};
   Random random(*options.seed, "system");
   for (int i = 0; i < n; ++i) random.Normal(plant.a[i], 1 / std::sqrt(n));

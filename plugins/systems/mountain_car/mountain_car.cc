@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/formatted.h"
 #include "core/plugin.h"
 #include "plugins/common/control/classic_task.h"
 
@@ -27,12 +28,12 @@ class MountainCar final : public ClassicTask<200> {
     std::string track;
     for (int k = 0; k < 36; ++k) {
       const double x = -1.2 + (0.05 * k);
-      track += std::format(R"(<geom class="fixed" fromto="{} 0 {} {} 0 {}" size=".008"/>)",
-                           x + kShift, Height(x), x + 0.05 + kShift, Height(x + 0.05));
+      track += Formatted(R"(<geom class="fixed" fromto="{} 0 {} {} 0 {}" size=".008"/>)",
+                         x + kShift, Height(x), x + 0.05 + kShift, Height(x + 0.05));
     }
-    return Flat(track + std::format(R"(<geom pos="{} 0 {}" size=".008 .06"/>
+    return Flat(track + Formatted(R"(<geom pos="{} 0 {}" size=".008 .06"/>
       <body><joint type="slide" axis="1 0 0"/><joint type="slide" axis="0 0 1"/><geom type="sphere" pos="0 0 .05" size=".05"/></body>)",
-                                    0.5 + kShift, Height(0.5) + 0.06),
+                                  0.5 + kShift, Height(0.5) + 0.06),
                 1.5, 1.0 / 30);
   }
   std::vector<double> Pose(VectorView x) const override { return {x[0] + kShift, Height(x[0])}; }

@@ -1,7 +1,7 @@
-#include <format>
 #include <optional>
 
 #include "core/checksum.h"
+#include "core/formatted.h"
 #include "core/plugin.h"
 #include "plugins/common/mujoco/robot.h"
 
@@ -33,11 +33,10 @@ class Mujoco final : public Robot {
  private:
   static std::filesystem::path PathOf(const Options& options, const Context& context) {
     if (!options.path)
-      throw MismatchError(
-          std::format("{} needs system.path, the model's MJCF file.", context.label));
+      throw MismatchError(Formatted("{} needs system.path, the model's MJCF file.", context.label));
     if (!is_regular_file(*options.path))
       throw InputError(
-          std::format("system.path is {}, which is not a file.", options.path->string()));
+          Formatted("system.path is {}, which is not a file.", options.path->string()));
     return *options.path;
   }
 };
