@@ -83,7 +83,8 @@ void LimitNorm(std::span<float> gradient, double limit) {
 }
 
 void RequireFinite(std::span<const float> parameters, std::string_view rate_key) {
-  if (std::ranges::all_of(parameters, [](float p) { return std::isfinite(p); })) return;
+  // Zero times anything finite is zero, and a sum is taken a vector at a time.
+  if ((0.0F * Column<const float>(parameters.data(), std::ssize(parameters))).sum() == 0) return;
   throw std::runtime_error(
       "Training diverged: the loss or the policy's parameters are no longer finite. Lower " +
       std::string(rate_key) + ".");

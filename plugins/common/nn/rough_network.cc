@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <limits>
 
+#include "plugins/common/nn/bands.h"
 #include "plugins/common/nn/passes.h"
 
 namespace myna::nn {
@@ -19,12 +20,15 @@ void Round(const Rows<float>& from, const Block& to) {
   steps.setConstant(1e-30F);
   for (Eigen::Index i = 0; i < from.rows(); ++i) steps = steps.cwiseMax(from[i].cwiseAbs() / 127);
   const Eigen::ArrayXf inverse = steps.cwiseInverse();
-  Eigen::ArrayXi rounded(to.columns);
-  for (Eigen::Index i = 0; i < from.rows(); ++i) {
-    rounded = (from[i].array() * inverse + 128.5F).cast<int>() - 128;
-    int8_t* quads = reinterpret_cast<int8_t*>(to[i / 4]) + (i % 4);
-    for (std::ptrdiff_t j = 0; j < to.columns; ++j) quads[4 * j] = static_cast<int8_t>(rounded[j]);
-  }
+  ForEachBand(from.rows(), to.columns, [&](Eigen::Index first, Eigen::Index count) {
+    Eigen::ArrayXi rounded(to.columns);
+    for (Eigen::Index i = first; i < first + count; ++i) {
+      rounded = (from[i].array() * inverse + 128.5F).cast<int>() - 128;
+      int8_t* quads = reinterpret_cast<int8_t*>(to[i / 4]) + (i % 4);
+      for (std::ptrdiff_t j = 0; j < to.columns; ++j)
+        quads[4 * j] = static_cast<int8_t>(rounded[j]);
+    }
+  });
 }
 
 }  // namespace
