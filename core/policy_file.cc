@@ -3,10 +3,12 @@
 #include <cmath>
 #include <cstring>
 
+#include "core/checksum.h"
 #include "core/expert.h"
 #include "core/formatted.h"
 #include "core/safetensors.h"
 #include "core/schema.h"
+#include "core/toml.h"
 
 namespace myna {
 namespace {
@@ -96,11 +98,13 @@ SavedPolicy LoadPolicy(const std::filesystem::path& path, const Registry& regist
                       .action = ReadSpace(Entry(saved.config, "actions"))};
   auto policy = registry.Make<Policy>(Entry(saved.config, "policy"), {.spaces = &spaces});
   policy->Load(saved.archive);
+  Config options = saved.config;
+  options.Erase("trained_with");
   return {.policy = std::move(policy),
           .trained_with = Entry(saved.config, "trained_with"),
           .certificate_state = saved.archive.Scope("certificate"),
           .expert_state = saved.archive.Scope("expert"),
-          .checksum = saved.checksum};
+          .checksum = Checksum().Add(saved.checksum).Add(ToToml(options)).text()};
 }
 
 void RequireFit(const Policy& policy, const std::filesystem::path& path, const Spaces& spaces,

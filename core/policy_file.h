@@ -21,7 +21,7 @@ struct SavedPolicy {
   Config trained_with;
   Archive certificate_state;
   Archive expert_state;
-  std::string checksum;  ///< Of its tensors.
+  std::string checksum;  ///< Of its tensors, options and spaces.
 };
 
 /// Writes a file that stands alone: the policy's options, spaces, weights and normaliser.

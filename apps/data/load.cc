@@ -243,6 +243,15 @@ std::string ChecksumOf(const Dataset& data) {
     add(std::span<const int>(std::array{episode.steps(), static_cast<int>(episode.ending)}));
     add(episode.observations.values());
     add(episode.actions.values());
+    add(std::span(episode.rewards));
+  }
+  for (const auto* names : {&data.observation_names, &data.action_names}) {
+    for (const std::string& name : *names) sum.Add(name).Add("\n");
+  }
+  if (data.action_space) {
+    add(std::span(data.action_space->low));
+    add(std::span(data.action_space->high));
+    sum.Add(data.action_space->discrete ? "discrete" : "real");
   }
   return sum.text();
 }

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 
+#include "apps/runner/identity.h"
 #include "core/formatted.h"
 #include "core/policy_file.h"
 #include "core/toml.h"
@@ -17,7 +18,7 @@ Experiment::Experiment(const Config& config, const Registry& registry) {
   options.Declare(schema);
   schema.Add("policy", policy, "What is learned.");
   schema.Add("learner", learner, "How it is learned.");
-  schema.Read(config, "an experiment");
+  schema.Read(Relocated(config), "an experiment");
 
   task_ = std::make_unique<Task>(options, registry);
   config_ = task_->config();
@@ -55,7 +56,7 @@ Config Experiment::MakePolicy(const Config& config) {
 
   const auto file = OptionType<std::filesystem::path>::Read(*from);
   const SavedPolicy saved = LoadPolicy(file, *context.registry);
-  task_->RequireFit(*saved.policy, file);
+  task_->RequireFit(saved, file);
   // It is rebuilt on this system's spaces, whose action limits may differ from those it was saved
   // with.
   const Archive state;

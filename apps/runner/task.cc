@@ -1,7 +1,12 @@
 #include "apps/runner/task.h"
+
+#include <algorithm>
+#include <boost/algorithm/string/predicate.hpp>
+
 #include "apps/runner/demonstration_files.h"
 #include "apps/runner/recording.h"
-#include "core/policy_file.h"
+#include "core/formatted.h"
+#include "core/toml.h"
 
 namespace myna {
 
@@ -11,6 +16,14 @@ void TaskOptions::Declare(Schema& schema) {
   schema.Add("expert", expert, "The controller to imitate.");
   schema.Add("demonstrations", demonstrations, "Episodes to imitate.");
   schema.Add("evaluation", evaluation, "How the result is judged.");
+}
+
+std::vector<std::string> ColumnNames(const Config& trained_with, std::string_view key,
+                                     const Space& space) {
+  const Config* columns = trained_with.Find("columns");
+  if (columns == nullptr || columns->Find(key) == nullptr) return {};
+  auto names = OptionType<std::vector<std::string>>::Read(*columns->Find(key));
+  return std::ssize(names) == space.size() ? names : std::vector<std::string>();
 }
 
 Task::Task(const TaskOptions& options, const Registry& registry)
@@ -37,8 +50,23 @@ Task::Task(const TaskOptions& options, const Registry& registry)
   evaluation_ = std::make_unique<Evaluation>(options.evaluation, context_);
 }
 
-void Task::RequireFit(const Policy& policy, const std::filesystem::path& path) const {
-  myna::RequireFit(policy, path, *context_.spaces, system_ ? system_->label() : "[demonstrations]");
+void Task::RequireFit(const SavedPolicy& saved, const std::filesystem::path& path) const {
+  const Spaces& spaces = *context_.spaces;
+  myna::RequireFit(*saved.policy, path, spaces, system_ ? system_->label() : "[demonstrations]");
+  if (!demonstrations_) return;
+  const Config present = Config::Entries{{"columns", demonstrations_->columns()}};
+  const auto same = [](const std::string& a, const std::string& b) { return boost::iequals(a, b); };
+  for (const auto& [key, space] :
+       {std::pair{"observations", spaces.observation}, {"actions", spaces.action}}) {
+    const std::vector<std::string> theirs = ColumnNames(saved.trained_with, key, space);
+    const std::vector<std::string> ours = ColumnNames(present, key, space);
+    if (std::ranges::equal(theirs, ours, same) || !std::ranges::is_permutation(theirs, ours, same))
+      continue;
+    throw InputError(Formatted(
+        "The demonstrations have the {0} of the policy in {1}, but in another order. Set "
+        "demonstrations.{0} = {2}.",
+        key, path.string(), InlineToml(OptionType<std::vector<std::string>>::Write(theirs))));
+  }
 }
 
 Config Task::config() const {

@@ -7,6 +7,7 @@
 #include "apps/runner/demonstration_source.h"
 #include "apps/runner/evaluation.h"
 #include "core/expert.h"
+#include "core/policy_file.h"
 #include "core/registry.h"
 #include "core/system.h"
 
@@ -23,6 +24,10 @@ struct TaskOptions {
   void Declare(Schema& schema);
 };
 
+/// Returns the names of the `observations` or `actions` that a policy's data had, or none.
+std::vector<std::string> ColumnNames(const Config& trained_with, std::string_view key,
+                                     const Space& space);
+
 /// The components that a run and an evaluation both need.
 class Task {
  public:
@@ -35,8 +40,9 @@ class Task {
   const System* system() const { return system_.get(); }
   Expert* expert() const { return expert_.get(); }
   const DemonstrationSource* demonstrations() const { return demonstrations_.get(); }
-  /// @throws InputError if a policy loaded from `path` has other sizes than the task.
-  void RequireFit(const Policy& policy, const std::filesystem::path& path) const;
+  /// @throws InputError if a policy loaded from `path` has other sizes than the task, or the
+  /// demonstrations' columns in another order.
+  void RequireFit(const SavedPolicy& saved, const std::filesystem::path& path) const;
   const Evaluation& evaluation() const { return *evaluation_; }
   /// Returns `seed`, `system`, `expert` and `demonstrations`, resolved: what a policy file records.
   Config config() const;

@@ -5,6 +5,7 @@
 
 #include "apps/data/data_options.h"
 #include "apps/runner/expert_training.h"
+#include "apps/runner/identity.h"
 #include "core/policy_file.h"
 
 namespace myna {
@@ -52,17 +53,10 @@ void ChangeDemonstrations(const Config& change, const Config* trained, Config& c
 
 }  // namespace
 
-std::vector<std::string> ColumnNames(const Config& trained_with, std::string_view key,
-                                     const Space& space) {
-  const Config* columns = trained_with.Find("columns");
-  if (columns == nullptr || columns->Find(key) == nullptr) return {};
-  auto names = OptionType<std::vector<std::string>>::Read(*columns->Find(key));
-  return std::ssize(names) == space.size() ? names : std::vector<std::string>();
-}
-
 Trial LoadTrial(const std::filesystem::path& path, const Config& changes,
                 const Registry& registry) {
   SavedPolicy saved = LoadPolicy(path, registry);
+  saved.trained_with = Relocated(saved.trained_with);
   Config config = saved.trained_with;
   const auto replaced = [&](std::string_view kind) {
     const std::string name = NameIn(changes, kind);
@@ -92,7 +86,7 @@ Trial LoadTrial(const std::filesystem::path& path, const Config& changes,
     options.demonstrations.reset();
     task = std::make_unique<Task>(options, registry);
   }
-  task->RequireFit(*saved.policy, path);
+  task->RequireFit(saved, path);
   if (NeedsTraining(*task)) {
     const Config* trained = saved.trained_with.Find("expert");
     if (trained != nullptr && !replaced("system") &&

@@ -17,10 +17,6 @@ struct Trial {
   Config trained_with;
 };
 
-/// Returns the names of the `observations` or `actions` that a policy's data had, or none.
-std::vector<std::string> ColumnNames(const Config& trained_with, std::string_view key,
-                                     const Space& space);
-
 /// Loads a policy with the task that it was trained on, as changed by `changes`. If those name
 /// another system, the saved system's options and expert are left behind; likewise another expert.
 /// @throws InputError if the file is damaged, or the policy does not fit the task.

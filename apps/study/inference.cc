@@ -41,13 +41,22 @@ Estimate Bootstrap(int trials, const Statistic& statistic, bool positive) {
     std::vector<double> filled = values;
     std::ranges::replace_if(filled, [](double value) { return std::isnan(value); }, unknown);
     std::ranges::sort(filled);
-    const double end = Quantile(filled, q);
-    if (!std::isfinite(end) || !std::isfinite(estimate.value)) return end;
-    return positive ? estimate.value * std::pow(end / estimate.value, Stretch(trials))
-                    : std::lerp(estimate.value, end, Stretch(trials));
+    return Quantile(filled, q);
   };
   estimate.low = bound(-INFINITY, 0.025);
   estimate.high = bound(INFINITY, 0.975);
+  if (!std::isfinite(estimate.high - estimate.low)) return estimate;
+  // Both ends move, since one of them is often the estimate itself.
+  const double more = (Stretch(trials) - 1) / 2;
+  if (positive) {
+    const double ratio = std::pow(estimate.high / estimate.low, more);
+    estimate.low /= ratio;
+    estimate.high *= ratio;
+  } else {
+    const double margin = more * (estimate.high - estimate.low);
+    estimate.low -= margin;
+    estimate.high += margin;
+  }
   return estimate;
 }
 

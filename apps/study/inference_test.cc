@@ -32,6 +32,12 @@ TEST_CASE("an interval covers the truth about 95 times in 100, however few the t
   }
 }
 
+TEST_CASE("an estimate from few trials is never at the end of its interval") {
+  const Estimate estimate = Bootstrap({1, 1, 4}, MedianOf);
+  CHECK(estimate.value == 1);
+  CHECK(estimate.low == doctest::Approx(2.5 - (1.5 * 4.303 / 1.96 * std::sqrt(1.5))).epsilon(1e-3));
+}
+
 TEST_CASE("a diverged run moves the figures that it should, and makes none NaN") {
   std::vector<double> values{1, INFINITY, 2, 3};
   CHECK(MedianOf(values) == 2.5);

@@ -42,7 +42,7 @@ void Install(Study& study, const fs::path& folder) {
     if (exists(file)) {
       if (ReadFile(file, size_t{64} << 20) == config) return;
       // Otherwise only the paths of its files have changed.
-      if (Fingerprint(ReadToml(file)) != fingerprint(cell.filename())) {
+      if (FirstDifference(Portable(ReadToml(file)), Portable(ParseToml(config, {})))) {
         throw InputError(Formatted(
             "{} has been edited. Move that cell's folder away, and change the study instead.",
             file.string()));

@@ -10,11 +10,12 @@ import subprocess
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from tests.bench.harness import MYNA, Arguments, Report, timed
+from tests.bench.harness import EXPERIMENTS, MYNA, Arguments, Report, timed
 
 TRIES = 600
 EXPERIMENT = """
@@ -24,6 +25,23 @@ policy.hidden = [8]
 learner = { name = "cmile", trajectories = 12, rounds = 4, steps = 20 }
 evaluation.episodes = 4
 """
+OTHERS = {
+    "a certificate": EXPERIMENT.replace(
+        "steps = 20", 'steps = 20, certificate = { name = "neural", steps = 5 }'
+    ),
+    "cloning": 'demonstrations.path = "shown.csv"\nlearner = { name = "bc", steps = 20 }',
+    "GAIL": """
+system = "pendulum"
+expert = "zero"
+demonstrations.episodes = 2
+learner = { name = "gail", rounds = 1, reward = "neural" }
+""",
+    "a robot": f"""
+system = {{ name = "mujoco", path = "{EXPERIMENTS}/robots/slider.xml", alive_reward = 1 }}
+learner = {{ name = "rl", rounds = 1 }}
+evaluation.episodes = 2
+""",
+}
 WORDS = [
     "0",
     "-1",
@@ -113,10 +131,14 @@ def readers(
     file = folder / "d.csv"
     yield "Tables", file, lambda draw: mutated(table, draw), ["data", "inspect", file]
     # A valid option may ask for a year's work, so these are only checked: no cell is in this shard.
-    options = (run / "config.toml").read_bytes()
     (folder / "s.toml").write_text('experiment = "o.toml"')
     sweep: Arguments = ["sweep", folder / "s.toml", "--shard=9/9", "--out", folder / "study"]
-    yield "Options", folder / "o.toml", lambda draw: mutated(options, draw), sweep
+    timed([MYNA, "record", run, "--episodes=3", "--out", folder / "shown.csv"])
+    for name, text in {"CMILe": EXPERIMENT, **OTHERS}.items():
+        (folder / "o.toml").write_text(text)
+        timed([MYNA, "run", folder / "o.toml", "--out", folder / name])
+        options = (folder / name / "config.toml").read_bytes()
+        yield f"Options of {name}", folder / "o.toml", partial(mutated, options), sweep
 
 
 def fuzz(report: Report, folder: Path) -> None:

@@ -78,10 +78,77 @@ def test_a_project_that_moves_with_its_data_keeps_its_finished_work():
     next(iter(results("new/study"))).unlink()
     kept = results("new/study")
 
-    assert untimed(as_json("run", "new/base.toml", "--out=new/run", "--resume")) == untimed(result)
+    assert as_json("eval", "new/run")["metrics"] == result["metrics"]
     assert untimed(as_json("run", "new/run/config.toml")) == untimed(result)
+    assert untimed(as_json("run", "new/base.toml", "--out=new/run", "--resume")) == untimed(result)
+    myna("sweep", "new/study")
     myna("sweep", "new/study.toml", "--out=new/study")
     assert len(results("new/study")) == 2 and kept.items() < results("new/study").items()
+
+
+def table(path, columns):
+    np.savetxt(
+        path,
+        np.transpose([*columns.values()]),
+        delimiter=",",
+        header=",".join(columns),
+        comments="",
+    )
+    return path
+
+
+COLUMNS = dict(
+    zip(
+        ("obs_x", "obs_v", "action", "reward"),
+        np.random.default_rng(0).random((4, 50)),
+        strict=True,
+    )
+)
+
+
+def test_a_policy_is_never_given_its_columns_in_another_order():
+    clone(table("a.csv", COLUMNS), "learner.steps=20")
+    table("b.csv", {"obs_v": None} | COLUMNS)
+    test = ["eval", "runs/data-bc", *sets("demonstrations.path=b.csv")]
+    said = myna(*test, status=2).stderr
+    assert "another order" in clone("b.csv", "policy.from=runs/data-bc", status=2)
+    remedy = said.partition("Set ")[2].rstrip(".\n").replace(" = ", "=")
+    expected = as_json("eval", "runs/data-bc", *sets("demonstrations.path=a.csv"))
+    assert as_json(*test, *sets(remedy))["metrics"] == expected["metrics"]
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        COLUMNS | {"reward": 100 * COLUMNS["reward"]},
+        dict(zip(("obs_v", "obs_x", "action", "reward"), COLUMNS.values(), strict=True)),
+    ],
+    ids=["rewards", "names"],
+)
+def test_data_that_differ_in_anything_are_other_data(other):
+    run = ["run", "--learner=bc", "--out=a", "--resume", "--set=learner.steps=20"]
+    myna(*run, *sets(f"demonstrations.path={table('a.csv', COLUMNS)}"))
+    refused = myna(*run, *sets(f"demonstrations.path={table('b.csv', other)}"), status=2)
+    assert "checksum differs" in refused.stderr
+
+
+def test_experts_that_differ_only_in_their_limits_are_not_one_experiment():
+    table("a.csv", {"obs_z": COLUMNS["reward"]} | COLUMNS)
+    for high in (2, 0.1):
+        clone(
+            "a.csv",
+            "learner.steps=20",
+            "demonstrations.action_low=[0]",
+            f"demonstrations.action_high=[{high}]",
+        )
+    Path("base.toml").write_text(
+        'system = "pendulum"\nexpert = "policy"\nlearner = { name = "bc", steps = 5, trajectories = 2 }'
+    )
+    Path("s.toml").write_text(
+        'experiment = "base.toml"\naxes.expert.path = ["runs/data-bc", "runs/data-bc-2"]'
+    )
+    myna("sweep", "s.toml", "--out=s")
+    assert len(results("s")) == 2
 
 
 def test_a_policy_trained_on_a_system_is_evaluated_without_its_data():

@@ -164,3 +164,13 @@ def test_the_laikago_is_filmed_beside_its_expert_which_stays_up():
     with Image.open("a.gif") as film:
         assert (film.size, film.n_frames) == ((200, 270), 21)
     assert "mp4" in myna("render", "a", "--out=a.mp4", status=2).stderr
+
+
+def test_a_policy_finds_a_model_that_has_moved_with_it():
+    Path("old/robots").mkdir(parents=True)
+    Path("old/robots/a.xml").write_text(SLIDER.read_text())
+    result = as_json(*robot(path="old/robots/a.xml"), "--out=old/runs/a")
+    Path("old").rename("new")
+    assert as_json("eval", "new/runs/a")["metrics"] == result["metrics"]
+    Path("new/robots/a.xml").unlink()
+    assert "old/robots/a.xml" in myna("eval", "new/runs/a", status=2).stderr

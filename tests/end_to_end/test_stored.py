@@ -50,3 +50,16 @@ def test_a_study_keeps_its_results_and_can_be_reported(folder):
     untouched = contents(folder)
     myna("report", folder, "--out=a.html", "--no-stability")
     assert contents(folder) == untouched
+
+
+@pytest.mark.parametrize("folder", sorted(STORED.glob("v*/project")), ids=name)
+def test_work_that_is_tied_to_files_or_is_half_done_goes_on(folder):
+    shutil.copytree(folder, "a")
+    before = results("a/work/study")
+    myna("sweep", "a/study.toml", "--out=a/work/study")
+    assert results("a/work/study") == before and len(before) == 2
+
+    begun = log_of("a/work/half")
+    result = as_json("run", "a/work/half/config.toml", "--out=a/work/half", "--resume")
+    assert log_of("a/work/half")[: len(begun)] == begun and len(begun) < 4
+    assert result["metrics"]["final_deviation"]["median"] < 0.2  # Unbroken, it gave 0.05.

@@ -21,7 +21,7 @@ class SavedExpert final : public Expert {
     void Declare(Schema& schema) {
       schema.Add("path", path, "A policy file, or a run folder that holds one.");
       schema.Add("checksum", checksum,
-                 "Refuse the file unless its tensors have this CRC-32. A run records it.");
+                 "Refuse the file unless it has this checksum. A run records it.");
     }
   };
 
