@@ -74,7 +74,10 @@ Problem::Problem(const LinearQuadratic& plant, const Regulator& regulator, int h
 }
 
 struct Planner::Solver : qp::dense::QP<double> {
-  using QP::QP;
+  Solver(Eigen::Index unknowns, Eigen::Index limits) : QP(unknowns, 0, limits) {
+    work.active_set_up.setZero();  // ProxQP reads these before it sets them.
+    work.active_set_low.setZero();
+  }
 };
 
 Planner::Planner(const Problem& problem) : problem_(problem) {}
@@ -107,7 +110,7 @@ bool Planner::Solve(const Vector& low, const Vector& high, bool may_be_infeasibl
   if (solver_) {
     solver_->update(none, none, none, none, none, low, high);
   } else {
-    solver_ = std::make_unique<Solver>(p.hessian.rows(), 0, p.effect.rows());
+    solver_ = std::make_unique<Solver>(p.hessian.rows(), p.effect.rows());
     // From the last solution, ProxQP can stop at a point that is not optimal or fail to converge,
     // and saves little time. From nothing, the action is also a pure function of the state.
     solver_->settings.initial_guess = qp::InitialGuessStatus::NO_INITIAL_GUESS;

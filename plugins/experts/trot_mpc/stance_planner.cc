@@ -80,6 +80,8 @@ struct StancePlanner::Solver : qp::dense::QP<double> {
       low[(5 * k) + 4] = 0.1 * weight;
       high[(5 * k) + 4] = 10 * weight;
     }
+    work.active_set_up.setZero();  // ProxQP reads these before it sets them.
+    work.active_set_low.setZero();
     settings.eps_abs = 1e-4;
     settings.eps_rel = 0;
     settings.eps_primal_inf = settings.eps_dual_inf = 1e-14;  // It is always feasible.
