@@ -142,7 +142,8 @@ def test_experts_that_differ_only_in_their_limits_are_not_one_experiment():
             f"demonstrations.action_high=[{high}]",
         )
     Path("base.toml").write_text(
-        'system = "pendulum"\nexpert = "policy"\nlearner = { name = "bc", steps = 5, trajectories = 2 }'
+        'system = "pendulum"\nexpert = "policy"\n'
+        'learner = { name = "bc", steps = 5, trajectories = 2 }'
     )
     Path("s.toml").write_text(
         'experiment = "base.toml"\naxes.expert.path = ["runs/data-bc", "runs/data-bc-2"]'
