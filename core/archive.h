@@ -63,6 +63,9 @@ class Archive {
     Get<T>(name, table.values(), {table.rows(), table.columns()});
   }
 
+  /// For entries that files of an earlier version lack.
+  bool Has(std::string_view name) const { return tensors_->contains(prefix_ + std::string(name)); }
+
   void PutInteger(std::string_view name, int64_t value);
   int64_t GetInteger(std::string_view name) const;
   void PutNumber(std::string_view name, double value);

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "core/archive.h"
 #include "core/config.h"
@@ -39,6 +40,10 @@ class Component {
   /// bit for bit.
   virtual void Save(Archive /*out*/) const {}
   virtual void Load(const Archive& /*in*/) {}
+
+  /// Sentences on anything so far that should lower the user's trust in the result. A run and an
+  /// evaluation show those of the system, the expert and the learner.
+  virtual std::vector<std::string> warnings() const { return {}; }
 
  private:
   friend class Registry;

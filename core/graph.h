@@ -21,12 +21,12 @@ struct Graph {
     std::vector<float> bias;
   };
   /// y = (x − shift) * scale + offset, element by element. Folding it into a neighbouring layer
-  /// would lose precision where the shift dwarfs the spread.
+  /// would lose precision where the shift or the offset dwarfs the spread, and so would float32.
   struct Rescale {
     int input;
-    std::vector<float> shift;
-    std::vector<float> scale;
-    std::vector<float> offset;
+    std::vector<double> shift;
+    std::vector<double> scale;
+    std::vector<double> offset;
   };
   struct Activate {
     int input;

@@ -55,8 +55,6 @@ class Learner : public Component {
   virtual Cost cost() const = 0;
   /// Figures for the result, such as how far the policy still is from meeting its constraints.
   virtual Figures findings() const { return {}; }
-  /// Sentences on anything that should lower the user's trust in the result.
-  virtual std::vector<std::string> warnings() const { return {}; }
 };
 
 }  // namespace myna

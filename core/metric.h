@@ -17,6 +17,8 @@ class Metric : public Component {
   /// Whether it says how far a controller is from the expert. If it does not, the expert is
   /// measured too, to compare with. An EpisodeMetric that does needs an expert.
   virtual bool compares() const = 0;
+  /// Which way it ranks controllers, in studies and in a run's verdict.
+  virtual bool higher_is_better() const { return false; }
 
  private:
   friend class EpisodeMetric;
@@ -33,6 +35,8 @@ class EpisodeMetric : public Metric {
   virtual double Score(const Trajectory& rollout, const Trajectory& reference) const = 0;
   /// What an episode scores if either has.
   virtual double worst() const { return std::numeric_limits<double>::infinity(); }
+  /// By default it follows from worst(): an error is at its worst far above zero.
+  bool higher_is_better() const override { return worst() <= 0; }
 };
 
 /// A controller on the system, and what is known about it.

@@ -10,7 +10,7 @@
 namespace myna {
 
 /// Rises whenever a header in core/ or plugins/common/ changes in a way that breaks built plugins.
-inline constexpr uint32_t kAbiVersion = 1;
+inline constexpr uint32_t kAbiVersion = 2;
 
 /// Standard types cross the boundary, so both sides must lay them out alike.
 #if defined(_LIBCPP_VERSION)

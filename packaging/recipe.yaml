@@ -20,15 +20,17 @@ requirements:
   # The libraries are those of third_party/environments/build.yml, at its versions.
   run:
     - __glibc >=2.34
+    - blosc 1.21.*
     - doctest 2.5.*
     - eigen 5.0.*
     - giflib 6.*
-    - hdf5 2.1.*
+    - hdf5 1.14.6.*
     - libarrow 25.*
     - libboost 1.91.*
     - libboost-headers 1.91.*
     - libegl
     - libhwy 1.4.*
+    - libmatio 1.5.*
     - libmujoco 3.12.*
     - libonnx 1.22.*
     - libparquet 25.*

@@ -153,8 +153,10 @@ Scores Evaluation::ScoreLoops(const Policy& policy, const Certificate* certifica
 
 Scores Evaluation::Score(const Policy& policy, const Certificate* certificate) const {
   Scores loops = ScoreLoops(policy, certificate);
-  if (context_.system == nullptr) return loops;
-  Scores scores = ScoreEpisodes(policy, episodes());
+  Scores scores = context_.system != nullptr ? ScoreEpisodes(policy, episodes()) : loops;
+  for (const auto& metric : metrics_) {
+    if (metric->higher_is_better()) scores.higher_is_better.push_back(NameOf(*metric));
+  }
   scores.learner.update(loops.learner);
   scores.expert.update(loops.expert);
   return scores;

@@ -18,6 +18,7 @@ struct Scores {
   Json learner = Json::object();  ///< By metric: a summary over episodes, or a loop's findings.
   Json expert =
       Json::object();  ///< For the metrics that do not themselves compare with the expert.
+  std::vector<std::string> higher_is_better{};  ///< Names of metrics.
   int episodes = 0;
   int diverged = 0;  ///< Of the learner's episodes.
   int expert_diverged = 0;

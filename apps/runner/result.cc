@@ -23,6 +23,7 @@ Json Result(const Scores& scores, Json cost, std::vector<std::string> warnings) 
   }
   Json json = {{"metrics", scores.learner}};
   if (!scores.expert.empty()) json["expert_metrics"] = scores.expert;
+  json["higher_is_better"] = scores.higher_is_better;
   json["episodes"] = scores.episodes;
   json["diverged"] = scores.diverged;
   json["cost"] = std::move(cost);

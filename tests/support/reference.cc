@@ -7,8 +7,9 @@ namespace {
 
 using Vector = Eigen::ArrayXd;
 
-Vector Wide(const std::vector<float>& values) {
-  return Column<const float>(values.data(), std::ssize(values)).cast<double>();
+template <class T>
+Vector Wide(const std::vector<T>& values) {
+  return Column<const T>(values.data(), std::ssize(values)).template cast<double>();
 }
 
 struct Step {

@@ -87,16 +87,19 @@ void NetworkPolicy::Evaluate(MatrixView observations, MatrixSpan actions) const 
 
 int NetworkPolicy::Describe(Graph& graph) const {
   const Normalizer& normalizer = network_.normalizer();
-  std::vector<float> inverse = normalizer.input_scale;
-  for (float& scale : inverse) scale = 1 / scale;
+  const auto wide = [](const std::vector<float>& v) {
+    return std::vector<double>(v.begin(), v.end());
+  };
+  std::vector<double> inverse = wide(normalizer.input_scale);
+  for (double& scale : inverse) scale = 1 / scale;
   const int value = graph.Add(Graph::Rescale{.input = Graph::kObservation,
-                                             .shift = normalizer.input_mean,
+                                             .shift = wide(normalizer.input_mean),
                                              .scale = inverse,
-                                             .offset = std::vector(inverse.size(), 0.0F)});
+                                             .offset = std::vector(inverse.size(), 0.0)});
   return graph.Add(Graph::Rescale{.input = DescribeLayers(network_, value, graph),
-                                  .shift = std::vector(normalizer.output_mean.size(), 0.0F),
-                                  .scale = normalizer.output_scale,
-                                  .offset = normalizer.output_mean});
+                                  .shift = std::vector(normalizer.output_mean.size(), 0.0),
+                                  .scale = wide(normalizer.output_scale),
+                                  .offset = wide(normalizer.output_mean)});
 }
 
 void NetworkPolicy::Calibrate(Rows<const float> observations, Rows<const float> actions) {

@@ -52,7 +52,9 @@ Golden GoldenPairs(const Policy& policy, const Graph& graph) {
   for (int i = 0; i < x.rows(); ++i) {
     for (int j = 0; j < x.columns(); ++j) {
       const auto z = static_cast<float>(random.Normal());
-      x[i][j] = normalizer != nullptr ? normalizer->shift[j] + (z / normalizer->scale[j]) : z;
+      x[i][j] = normalizer != nullptr
+                    ? static_cast<float>(normalizer->shift[j] + (z / normalizer->scale[j]))
+                    : z;
     }
   }
   const Table<float> outputs = policy.EvaluateFloats(x.view());

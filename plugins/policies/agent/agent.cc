@@ -67,22 +67,22 @@ class Agent final : public Policy {
                                                        .high = std::vector(size, limit)});
     };
     Graph::Rescale standardize{.input = Graph::kObservation,
-                               .shift = {mean_.begin(), mean_.end()},
+                               .shift = mean_,
                                .scale = {},
-                               .offset = std::vector(mean_.size(), 0.0F)};
-    for (const double scale : scale_) standardize.scale.push_back(static_cast<float>(1 / scale));
+                               .offset = std::vector(mean_.size(), 0.0)};
+    for (const double scale : scale_) standardize.scale.push_back(1 / scale);
     const int size = spaces().action.outputs();
     const int seen = clip(graph.Add(standardize), mean_.size(), options_.observation_limit);
     const int output = clip(nn::DescribeLayers(network_, seen, graph), size, options_.output_limit);
     if (!options_.squash) return output;
     Graph::Rescale stretch{
         .input = graph.Add(Graph::Activate{.input = output, .activation = Activation::kTanh}),
-        .shift = std::vector(size, 0.0F),
+        .shift = std::vector(size, 0.0),
         .scale = {},
         .offset = {}};
     for (int j = 0; j < size; ++j) {
-      stretch.scale.push_back(static_cast<float>(Radius(j)));
-      stretch.offset.push_back(static_cast<float>(Middle(j)));
+      stretch.scale.push_back(Radius(j));
+      stretch.offset.push_back(Middle(j));
     }
     return graph.Add(stretch);
   }
