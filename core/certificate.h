@@ -1,6 +1,7 @@
 #pragma once
 
 #include <string_view>
+#include <vector>
 
 #include "core/component.h"
 #include "core/matrix.h"
@@ -20,8 +21,10 @@ class Certificate : public Component {
   /// Thread-safe. A row's result never depends on the other rows.
   virtual void Embed(MatrixView x, MatrixSpan z) const = 0;
   virtual double rate() const = 0;
-  /// Whether y is a neighbour of x. If not, y is the origin, which must be an equilibrium.
+  /// Whether y is a neighbour of x. If not, y is rest_state().
   virtual bool incremental() const = 0;
+  /// The equilibrium at which V is zero. Empty for the origin.
+  virtual std::vector<double> rest_state() const { return {}; }
 };
 
 inline namespace v1 {

@@ -15,6 +15,8 @@ class GaussianHead {
 
   /// Sets what Policy::deviations returns.
   virtual void SetDeviations(std::vector<float> deviations) = 0;
+  /// The spread of each action in the data that the policy was calibrated on. Empty if not known.
+  virtual std::vector<float> action_spreads() const { return {}; }
 };
 
 }  // namespace v1

@@ -52,6 +52,9 @@ class Learner : public Component {
   virtual const Policy& policy() const = 0;
   /// The certificate that constrains the policy, if one does. It is saved with the policy.
   virtual const Certificate* certificate() const { return nullptr; }
+  /// Whether a policy over real actions ends with a spread of them to draw from.
+  virtual bool learns_spread() const { return true; }
+
   virtual Cost cost() const = 0;
   /// Figures for the result, such as how far the policy still is from meeting its constraints.
   virtual Figures findings() const { return {}; }

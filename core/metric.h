@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <limits>
 
 #include "core/certificate.h"
@@ -44,6 +45,8 @@ struct Loop {
   Driver driver;                             ///< Either the policy or the expert.
   Episodes episodes;                         ///< The test episodes. A metric may use fewer.
   const Certificate* certificate = nullptr;  ///< The one that the policy was trained with.
+  /// A slow metric calls this now and then, from its own thread, with the share that it has done.
+  std::function<void(double)> progress = [](double /*done*/) {};
 };
 
 /// Findings about a whole closed loop.

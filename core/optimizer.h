@@ -9,7 +9,8 @@
 namespace myna {
 
 /// A fixed number of steps from each of several running episodes. A slot's steps are adjacent rows,
-/// and when its episode ends the next begins in the following row.
+/// and when its episode ends the next begins in the following row. Observations, outputs and
+/// actions are measured from Policy::origin.
 struct Experience {
   int steps_per_slot = 0;
   Table<float> observations;

@@ -9,12 +9,28 @@
 
 namespace myna {
 
-Policy::Policy(Spaces spaces) : spaces_(std::move(spaces)) {}
+Origin Origin::Zero(const Spaces& spaces) {
+  return {.observation = std::vector(spaces.observation.size(), 0.0),
+          .action = std::vector(spaces.action.size(), 0.0)};
+}
+
+Table<float> Narrow(MatrixView rows, std::span<const double> origin) {
+  if (origin.empty()) return Table<float>(rows);
+  return Table<float>(rows.rowwise() - View(origin).transpose());
+}
+
+Table<> Widen(Rows<const float> rows, std::span<const double> origin) {
+  if (origin.empty()) return Table<>(rows);
+  return Table<>(rows.cast<double>().rowwise() + View(origin).transpose());
+}
+
+Policy::Policy(Spaces spaces) : spaces_(std::move(spaces)), origin_(Origin::Zero(spaces_)) {}
 
 Table<float> Policy::EvaluateFloats(Rows<const float> observations) const {
-  Table<> actions(observations.rows(), spaces_.action.outputs());
-  Evaluate(Table<>(observations).view(), actions.span());
-  return Table<float>(actions.view());
+  Table<> outputs(observations.rows(), spaces_.action.outputs());
+  Evaluate(Widen(observations, origin().observation).view(), outputs.span());
+  if (spaces_.action.discrete) return Table<float>(outputs.view());
+  return Narrow(outputs.view(), origin().action);
 }
 
 void Policy::Act(MatrixView observations, MatrixSpan actions) const {

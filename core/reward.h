@@ -6,6 +6,7 @@
 
 #include "core/component.h"
 #include "core/matrix.h"
+#include "core/policy.h"
 
 namespace myna {
 
@@ -13,8 +14,9 @@ namespace myna {
 /// state for the rest of the horizon. Those steps are counted, and have no rows.
 struct Visits {
   Rows<const float> observations;
-  Rows<const float> actions;  ///< Within their limits.
-  double absorbed;            ///< The absorbing state's share of all steps.
+  Rows<const float> actions;       ///< Within their limits.
+  double absorbed;                 ///< The absorbing state's share of all steps.
+  const Origin* origin = nullptr;  ///< What the rows are measured from, if not zero.
 };
 
 /// How to maximise objective (2) of the GAIL paper over the reward's parameters θ.

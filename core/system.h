@@ -89,6 +89,10 @@ class Batch {
   void Reset(int slot, Random episode);
   /// Steps the running slots. One that has ended keeps its last observation until it is reset.
   void Step(MatrixView actions);
+  /// Lets episodes run past the system's horizon, to study where a loop ends up.
+  void LiftHorizon() { horizon_ = 0; }
+  /// Ends a running episode now, as a time limit would.
+  void Abandon(int slot) { slots_[slot].ending = Ending::kTruncated; }
 
   int size() const { return static_cast<int>(slots_.size()); }
   MatrixView observations() const { return observations_.view(); }

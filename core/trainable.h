@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "core/matrix.h"
+#include "core/policy.h"
 
 namespace myna {
 inline namespace v1 {
@@ -47,12 +48,18 @@ struct Minibatch {
 };
 
 /// The capability of a policy that can learn from gradients, of any loss that a learner defines.
+/// Every float32 observation, action and output here is measured from Policy::origin.
 class Trainable {
  public:
   static constexpr std::string_view kDescription = "parameters that it can train by gradients";
 
   virtual ~Trainable() = default;
 
+  /// Offers an origin near the data, before any are narrowed to float32. A policy that is
+  /// calibrated, or cannot use one, ignores it.
+  virtual void OfferOrigin(const Origin& /*origin*/) {}
+  /// Whether Calibrate has no more to do.
+  virtual bool is_calibrated() const { return true; }
   /// Fits the normaliser to data. Only the first call in a policy's life has an effect.
   virtual void Calibrate(Rows<const float> observations, Rows<const float> actions) = 0;
 

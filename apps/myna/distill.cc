@@ -67,8 +67,9 @@ int DistillCommand(CommandLine& line) {
   const Scores after = evaluation.Score(*student, teacher.certificate.get());
   if (json) {
     const auto side = [](const Policy& policy, const Scores& scores) {
-      return Json{
-          {"weights", Weights(policy)}, {"diverged", scores.diverged}, {"metrics", scores.learner}};
+      return Json{{"weights", Weights(policy)},
+                  {"diverged", scores.own.diverged},
+                  {"metrics", scores.learner}};
     };
     std::cout << Dump({{"before", side(*teacher.policy, before)},
                        {"after", side(*student, after)},
@@ -79,7 +80,8 @@ int DistillCommand(CommandLine& line) {
     TextRows rows{
         {"", "before", "after"},
         {"weights", std::to_string(Weights(*teacher.policy)), std::to_string(Weights(*student))},
-        {"diverged episodes", std::to_string(before.diverged), std::to_string(after.diverged)}};
+        {"diverged episodes", std::to_string(before.own.diverged),
+         std::to_string(after.own.diverged)}};
     const auto headline = [](const Json& summary) {
       return Formatted("{:#.4g}", Headline(summary));
     };

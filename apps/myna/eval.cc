@@ -1,5 +1,8 @@
 #include "apps/myna/commands.h"
+#include "apps/myna/gate.h"
 #include "apps/myna/print_result.h"
+#include "apps/myna/progress.h"
+#include "apps/runner/assessment.h"
 #include "apps/runner/result.h"
 #include "apps/runner/run_folder.h"
 #include "apps/runner/stopwatch.h"
@@ -46,13 +49,24 @@ int EvalCommand(CommandLine& line) {
   line.Setting("seed", "N", "seed", "Redraws the episodes, but not the system.");
   line.Settings();
   line.Flag("json", json, "Print the result as JSON.");
+  Gate gate(line);
   line.Parse();
+  gate.Read();
 
   const Stopwatch clock;
   const Trial trial = LoadAsScored(policy, line.changes(), line.registry());
-  const Scores scores = trial.task->evaluation().Score(*trial.policy, trial.certificate.get());
-  PrintResult(Result(scores, ToJson(Cost{}, clock.seconds(), 0), {}), json);
-  return 0;
+  const Config* asked = line.changes().Find("evaluation");
+  if (asked != nullptr && asked->Find("sample") != nullptr &&
+      trial.task->evaluation().options().sample && !HasSpread(*trial.policy))
+    throw InputError(
+        "evaluation.sample needs a spread of actions to draw from, and this policy has none. Leave "
+        "it out.");
+  LateProgress progress("testing the policy");
+  Json result = Assess(*trial.task, *trial.policy, trial.certificate.get(), {}, std::ref(progress));
+  result["cost"] = ToJson(Cost{}, clock.seconds(), 0);
+  PrintResult(result, json);
+  PrintVerdict(result, json);
+  return gate.Check(result);
 }
 
 }  // namespace myna

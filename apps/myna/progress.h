@@ -1,7 +1,11 @@
 #pragma once
 
 #include <memory>
+#include <optional>
 #include <string>
+#include <utility>
+
+#include "apps/runner/stopwatch.h"
 
 namespace myna {
 
@@ -18,6 +22,22 @@ class Progress {
  private:
   struct Data;
   std::unique_ptr<Data> data_;
+};
+
+/// The same for work that is often quick. It shows nothing until that has taken half a second.
+class LateProgress {
+ public:
+  explicit LateProgress(std::string status) : status_(std::move(status)) {}
+
+  void operator()(double done) {
+    if (!progress_ && done < 1 && clock_.seconds() > 0.5) progress_.emplace();
+    if (progress_) progress_->Update(done, status_);
+  }
+
+ private:
+  std::string status_;
+  Stopwatch clock_;
+  std::optional<Progress> progress_;
 };
 
 }  // namespace myna

@@ -1,6 +1,7 @@
 #include <iostream>
 
 #include "apps/myna/commands.h"
+#include "apps/myna/gate.h"
 #include "apps/myna/print_result.h"
 #include "apps/myna/watched_run.h"
 #include "core/formatted.h"
@@ -20,7 +21,9 @@ int RunCommand(CommandLine& line) {
   line.Settings();
   WatchedRun run(line);
   line.Flag("json", json, "Print the result as JSON.");
+  Gate gate(line);
   line.Parse();
+  gate.Read();
 
   Config config = file ? ReadToml(*file) : Config();
   config.Merge(line.changes());
@@ -37,12 +40,14 @@ int RunCommand(CommandLine& line) {
     const std::string data = cost.at("expert_trajectories") != 0
                                  ? cost.at("expert_trajectories").dump() + " expert trajectories"
                                  : cost.at("environment_steps").dump() + " steps of experience";
-    std::cout << Formatted("Learned in {:.1f} s from {}, in {} optimizer steps.\n",
+    std::cout << Formatted("Learned in {:.1f} s from {}, in {} optimizer steps; {:.1f} s in all.\n",
                            cost.at("training_seconds").get<double>(), data,
-                           cost.at("optimizer_steps").get<int64_t>());
+                           cost.at("optimizer_steps").get<int64_t>(),
+                           cost.at("seconds").get<double>());
   }
   (json ? std::cerr : std::cout) << Formatted("The run is in {}\n", run.folder().string());
-  return 0;
+  PrintVerdict(result, json, run.early_warnings());
+  return gate.Check(result);
 }
 
 }  // namespace myna

@@ -5,6 +5,7 @@
 #include <iostream>
 #include <utility>
 
+#include "apps/myna/print_result.h"
 #include "apps/myna/progress.h"
 #include "apps/runner/interruption.h"
 #include "core/formatted.h"
@@ -15,19 +16,27 @@ namespace {
 class Display final : public Observer {
  public:
   bool OnProgress(Stage stage, int64_t rounds, double progress, const Figures& figures) override {
+    if (stage == Stage::kEvaluation) {
+      testing_.value()(progress);
+      return true;
+    }
     if (std::exchange(stage_, stage) != stage) progress_.emplace();
     std::string status = rounds == 0 ? "starting" : Formatted("round {}", rounds);
     if (!figures.empty() && !std::isnan(figures[0].second))
       status += Formatted(", {} {:.4g}", figures[0].first, figures[0].second);
     progress_->Update(progress, (stage == Stage::kExpert ? "the expert: " : "") + status);
     // Once learning is over, what is left is saved or quick to do again, so signals act at once.
-    if (stage == Stage::kLearner && progress == 1) interruption_.reset();
+    if (stage == Stage::kLearner && progress == 1) {
+      interruption_.reset();
+      testing_.emplace("testing the policy");
+    }
     return !Interruption::requested();
   }
 
  private:
   std::optional<Stage> stage_;
   std::optional<Progress> progress_;
+  std::optional<LateProgress> testing_;
   std::optional<Interruption> interruption_{std::in_place};
 };
 
@@ -43,10 +52,20 @@ WatchedRun::WatchedRun(CommandLine& line) {
 
 Json WatchedRun::Finish(Experiment& experiment, const std::string& name) {
   if (study_) prctl(PR_SET_PDEATHSIG, SIGKILL);
+  // A run that an earlier Myna accepted must still go on.
+  if (!resume_ && experiment.task().evaluation().options().sample &&
+      !experiment.learner().learns_spread() && !HasSpread(experiment.learner().policy())) {
+    throw InputError(
+        Formatted("evaluation.sample needs a spread of actions to draw from, which {} does not "
+                  "learn. Leave it out.",
+                  experiment.learner().label()));
+  }
   folder_ =
       out_ ? std::filesystem::path(*out_)
            : RunFolder::Choose("runs" / std::filesystem::path(name), experiment.config(), resume_);
   const RunFolder folder(folder_, experiment.config(), resume_);
+  early_warnings_ = experiment.task().warnings();
+  for (const std::string& warning : early_warnings_) Warn(warning);
   std::optional<Json> result = [&] {
     Display display;
     return Run(experiment, folder, display,

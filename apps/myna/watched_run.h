@@ -17,12 +17,16 @@ class WatchedRun {
   /// Returns the result. Without --out, the folder is runs/NAME. A signal ends the process, after a
   /// checkpoint.
   Json Finish(Experiment& experiment, const std::string& name);
+  bool resumes() const { return resume_; }
+  /// Those that Finish showed before it began.
+  const std::vector<std::string>& early_warnings() const { return early_warnings_; }
   const std::filesystem::path& folder() const { return folder_; }
 
  private:
   std::optional<std::string> out_;
   std::optional<std::string> study_;
   bool resume_ = false;
+  std::vector<std::string> early_warnings_;
   std::filesystem::path folder_;
 };
 

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <numeric>
 
+#include "apps/runner/paper_text.h"
 #include "apps/runner/stability.h"
 #include "apps/runner/stability_text.h"
 #include "apps/runner/trial.h"
@@ -167,10 +168,16 @@ Section StabilitySection(const std::filesystem::path& run, std::optional<bool> w
           dynamic_cast<const SettableState*>(system) != nullptr && system->usual_metrics().empty();
     }
     if (!*wanted) return section;
-    const Json findings = AnalyzeStability(run, {}, registry).findings;
+    const StabilityAnalysis analysis(run, {}, registry);
+    Json findings = analysis.Search();
     section.preformatted = FormatStability(findings);
+    if (analysis.paper_applies()) {
+      analysis.AddPaper(findings);
+      section.preformatted += FormatPaper(findings);
+    }
     if (findings.at("falsified") == true)
-      section.warnings.emplace_back("A start was found from which the policy is unstable.");
+      section.warnings.emplace_back(
+          "A start was found from which the loop does not settle at its goal.");
   } catch (const InputError& error) {
     section.paragraphs.push_back(Formatted("It cannot be analysed here. {}", error.what()));
   }

@@ -38,16 +38,6 @@ bool NeedsLabels(const std::unique_ptr<Metric>& metric) {
   return ScoresEpisodes(metric) && metric->compares();
 }
 
-int CountDiverged(const std::vector<Trajectory>& trajectories) {
-  return static_cast<int>(std::ranges::count_if(trajectories, &Trajectory::diverged));
-}
-
-bool BlewUp(const Trajectory& episode) {
-  constexpr double kGrowth = 1000;
-  const auto size = [&](int row) { return episode.observations[row].cwiseAbs().maxCoeff(); };
-  return episode.diverged() || size(episode.steps()) > kGrowth * std::max<double>(size(0), 1);
-}
-
 }  // namespace
 
 Json Summarized(std::vector<double> scores) {
@@ -57,6 +47,11 @@ Json Summarized(std::vector<double> scores) {
                         {"mean", summary.mean},
                         {"p20", summary.p20},
                         {"p80", summary.p80}});
+}
+
+bool HasSpread(const Policy& policy) {
+  return policy.spaces().action.discrete ||
+         std::ranges::any_of(policy.deviations(), [](float deviation) { return deviation > 0; });
 }
 
 std::string NameOf(const Component& component) {
@@ -88,7 +83,9 @@ Evaluation::Evaluation(const Config& config, const Context& context) : context_(
   asked_ = metrics_.size();
   if (context.system == nullptr) return;
   const System& system = *context.system;
-  AddFitting({"return", "goal_error"});  // A result always says how good the expert is.
+  // A result always says how good the expert is.
+  AddFitting({"return"});
+  if (system.usual_metrics().empty()) AddFitting({"goal_error"});
 
   RequireMemory(3 * BlockBytes(system),
                 Formatted("Episodes with a horizon of {}", system.horizon()));
@@ -108,7 +105,12 @@ std::unique_ptr<Metric> Evaluation::MakeMetric(const Config& config) const {
 void Evaluation::AddFitting(const std::vector<std::string>& names) {
   for (const std::string& name : names) {
     try {
-      auto metric = MakeMetric(Config::Named(name));
+      Config config = Config::Named(name);
+      const Description plugin = context_.registry->Describe(Metric::kKind, name);
+      // So that no default figure depends on the user's units.
+      if (std::ranges::count(plugin.schema.options(), "scaled", &Option::name) > 0)
+        config.Set("scaled", true);
+      auto metric = MakeMetric(config);
       if (!Has(*metric)) metrics_.push_back(std::move(metric));
     } catch (const MismatchError&) {  // NOLINT(bugprone-empty-catch): nobody asked for it.
     }
@@ -131,29 +133,49 @@ Episodes Evaluation::episodes() const {
   return {.stream = Random(context_.seed, "test"), .count = options_.episodes};
 }
 
-Scores Evaluation::ScoreLoops(const Policy& policy, const Certificate* certificate) const {
+Scores Evaluation::ScoreLoops(const Policy& policy, const Certificate* certificate,
+                              const ProgressReport& progress) const {
   Scores scores{.episodes = context_.system != nullptr
                                 ? options_.episodes
                                 : context_.demonstrations->outline().held_out};
+  const auto count =
+      static_cast<double>(std::ranges::count_if(metrics_, std::not_fn(ScoresEpisodes)));
+  double done = 0;
   for (const auto& any : metrics_) {
     const auto* metric = dynamic_cast<const LoopMetric*>(any.get());
     if (metric == nullptr) continue;
-    const auto measure = [&](const Driver& driver) {
-      return ToJson(
-          metric->Measure({.driver = driver, .episodes = episodes(), .certificate = certificate}));
+    const auto measure = [&](const Driver& driver, double from, double to) {
+      const auto report = [&](double share) {
+        progress((done + std::lerp(from, to, share)) / count);
+      };
+      return ToJson(metric->Measure({.driver = driver,
+                                     .episodes = episodes(),
+                                     .certificate = certificate,
+                                     .progress = report}));
     };
-    scores.learner[NameOf(*metric)] = measure({.policy = &policy, .sample = options_.sample});
+    constexpr double kPolicysShare = 0.8;
+    scores.learner[NameOf(*metric)] =
+        measure({.policy = &policy, .sample = options_.sample}, 0, kPolicysShare);
     if (context_.expert != nullptr && !metric->compares() &&
         !expert_loops_.contains(NameOf(*metric)))
-      expert_loops_[NameOf(*metric)] = measure({.expert = context_.expert});
+      expert_loops_[NameOf(*metric)] = measure({.expert = context_.expert}, kPolicysShare, 1);
+    progress(++done / count);
   }
   scores.expert = expert_loops_;
   return scores;
 }
 
-Scores Evaluation::Score(const Policy& policy, const Certificate* certificate) const {
-  Scores loops = ScoreLoops(policy, certificate);
-  Scores scores = context_.system != nullptr ? ScoreEpisodes(policy, episodes()) : loops;
+Scores Evaluation::Score(const Policy& policy, const Certificate* certificate,
+                         const ProgressReport& progress) const {
+  const double split = context_.system == nullptr                      ? 1
+                       : std::ranges::all_of(metrics_, ScoresEpisodes) ? 0
+                                                                       : 0.5;
+  const Scores loops =
+      ScoreLoops(policy, certificate, [&](double done) { progress(split * done); });
+  Scores scores = context_.system == nullptr
+                      ? loops
+                      : ScoreEpisodes({.policy = &policy, .sample = options_.sample}, episodes(),
+                                      [&](double done) { progress(std::lerp(split, 1.0, done)); });
   for (const auto& metric : metrics_) {
     if (metric->higher_is_better()) scores.higher_is_better.push_back(NameOf(*metric));
   }
@@ -166,7 +188,24 @@ Scores Evaluation::ScoreChance() const {
   constexpr int kEpisodes = 32;
   Episodes few = episodes();
   few.count = std::min(few.count, kEpisodes);
-  return ScoreEpisodes(RandomPolicy(*context_.spaces), few);
+  const RandomPolicy chance(*context_.spaces, UsualActions(few).view());
+  return ScoreEpisodes({.policy = &chance, .sample = true}, few, Unreported);
+}
+
+// The expert's, or else the demonstrations'.
+Table<> Evaluation::UsualActions(const Episodes& episodes) const {
+  Table<> actions(0, context_.spaces->action.size());
+  const auto add = [&](const std::vector<Trajectory>& played) {
+    for (const Trajectory& episode : played) {
+      for (Eigen::Index t = 0; t < episode.actions.rows(); ++t) actions.Append(episode.actions[t]);
+    }
+  };
+  if (context_.expert != nullptr) {
+    for (const Episodes& block : Blocks(*context_.system, episodes)) add(References(block));
+  } else if (context_.demonstrations != nullptr && context_.demonstrations->outline().actions) {
+    add(context_.demonstrations->episodes());
+  }
+  return actions;
 }
 
 std::vector<Trajectory> Evaluation::References(const Episodes& block) const {
@@ -177,22 +216,21 @@ std::vector<Trajectory> Evaluation::References(const Episodes& block) const {
   return {first_references_.begin(), first_references_.begin() + block.count};
 }
 
-Scores Evaluation::ScoreEpisodes(const Policy& policy, const Episodes& episodes) const {
+Scores Evaluation::ScoreEpisodes(const Driver& driver, const Episodes& episodes,
+                                 const ProgressReport& progress) const {
   const System& system = *context_.system;
-  const Expert* expert = context_.expert;
-  Scores scores{.episodes = episodes.count};
+  const Tallier tallier(context_);
+  Scores scores{.episodes = episodes.count, .has_limits = tallier.has_limits()};
   std::vector<std::vector<double>> of_learner(metrics_.size());
   std::vector<std::vector<double>> of_expert(metrics_.size());
-  const Driver driver{.policy = &policy,
-                      .expert = std::ranges::any_of(metrics_, NeedsLabels) ? expert : nullptr,
-                      .sample = options_.sample};
-
+  Driver labelled = driver;
+  if (std::ranges::any_of(metrics_, NeedsLabels)) labelled.expert = context_.expert;
   for (const Episodes& block : Blocks(system, episodes)) {
-    const auto rollouts = Rollout(system, driver, block);
+    const auto rollouts = Rollout(system, labelled, block);
     const auto references = References(block);
-    scores.diverged += CountDiverged(rollouts);
-    scores.blew_up = scores.blew_up || std::ranges::any_of(rollouts, BlewUp);
-    scores.expert_diverged += CountDiverged(references);
+    tallier.Add(rollouts, comparable_steps_, scores.own);
+    tallier.Add(references, comparable_steps_, scores.experts);
+    progress(static_cast<double>(block.first + block.count) / episodes.count);
     for (size_t m = 0; m < metrics_.size(); ++m) {
       const auto* metric = dynamic_cast<const EpisodeMetric*>(metrics_[m].get());
       if (metric == nullptr) continue;

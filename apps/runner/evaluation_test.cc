@@ -13,8 +13,8 @@ TEST_CASE("diverged episodes count as infinite error, and are reported") {
   rig.WithPolicy("linear");
   const Scores scores = Evaluation(ParseAssignment("episodes=7", ""), rig.context)
                             .Score(*rig.context.policy, nullptr);
-  CHECK(scores.diverged == 7);
-  const Json result = Result(scores, {}, {});
+  CHECK(scores.own.diverged == 7);
+  const Json result = Result(scores);
   CHECK(result["metrics"].size() == 5);
   for (const auto& [name, summary] : result["metrics"].items()) {
     for (const Json& value : summary) CHECK(value == (name == "return" ? "-inf" : "inf"));

@@ -1,34 +1,50 @@
 #pragma once
 
-#include <bit>
 #include <cmath>
 #include <stdexcept>
+#include <utility>
 
 #include "core/policy.h"
+#include "core/system.h"
 
 namespace myna {
 
-/// Acts at random, to give scores their zero: uniformly within the limits, or as a standard normal
-/// where there are none. Each draw is keyed by the observation, so it needs no state.
+/// Draws actions at random, to give scores their zero: uniformly within the limits; or, where there
+/// are none, normally, with the mean and deviation of `usual` actions, or else 0 and 1.
 class RandomPolicy final : public Policy {
  public:
-  using Policy::Policy;
+  RandomPolicy(Spaces spaces, MatrixView usual)
+      : Policy(std::move(spaces)), moments_(2, this->spaces().action.size()) {
+    moments_[1].setOnes();
+    if (usual.rows() == 0) return;
+    moments_[0] = usual.colwise().mean();
+    moments_[1] =
+        (usual.rowwise() - moments_[0].transpose()).colwise().norm() / std::sqrt(usual.rows());
+  }
 
-  void Evaluate(MatrixView observations, MatrixSpan outputs) const override {
+  void Evaluate(MatrixView /*observations*/, MatrixSpan outputs) const override {
+    outputs.setZero();
+  }
+
+  void Draw(VectorView outputs, Random random, VectorSpan action) const override {
     const Space& space = spaces().action;
-    for (Eigen::Index i = 0; i < outputs.rows(); ++i) {
-      Random random(0, "chance");
-      for (const double value : observations[i]) random = random.For(std::bit_cast<int64_t>(value));
-      for (int j = 0; j < outputs.cols(); ++j) {
-        const bool limited = !space.discrete && std::isfinite(space.high[j] - space.low[j]);
-        outputs(i, j) = limited ? random.Uniform(space.low[j], space.high[j]) : random.Normal();
-      }
+    if (space.discrete) {
+      Policy::Draw(outputs, random, action);
+      return;
+    }
+    for (int j = 0; j < space.size(); ++j) {
+      action[j] = space.high[j] - space.low[j] < kDivergence
+                      ? random.Uniform(space.low[j], space.high[j])
+                      : moments_[0][j] + (moments_[1][j] * random.Normal());
     }
   }
 
   int Describe(Graph& /*graph*/) const override {
     throw std::logic_error("a random policy has no graph");
   }
+
+ private:
+  Table<> moments_;  // Means, and deviations.
 };
 
 }  // namespace myna

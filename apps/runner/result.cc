@@ -13,9 +13,10 @@ Json ToJson(const Cost& cost, double seconds, double training_seconds) {
   return json;
 }
 
-Json Result(const Scores& scores, Json cost, std::vector<std::string> warnings) {
+Json Result(const Scores& scores) {
+  std::vector<std::string> warnings;
   for (const auto& [count, whose] :
-       {std::pair{scores.diverged, "policy's"}, {scores.expert_diverged, "expert's"}}) {
+       {std::pair{scores.own.diverged, "policy's"}, {scores.experts.diverged, "expert's"}}) {
     if (count == 0) continue;
     warnings.push_back(
         Formatted("{} of the {} {} test episodes diverged, and count as infinite error.", count,
@@ -25,8 +26,19 @@ Json Result(const Scores& scores, Json cost, std::vector<std::string> warnings) 
   if (!scores.expert.empty()) json["expert_metrics"] = scores.expert;
   json["higher_is_better"] = scores.higher_is_better;
   json["episodes"] = scores.episodes;
-  json["diverged"] = scores.diverged;
-  json["cost"] = std::move(cost);
+  json["diverged"] = scores.own.diverged;
+  if (const Tally& own = scores.own; own.terminated + own.truncated + own.diverged > 0)
+    json["endings"] = {
+        {"terminated", own.terminated}, {"truncated", own.truncated}, {"diverged", own.diverged}};
+  if (scores.has_limits) {
+    json["violation_share"] = static_cast<double>(scores.own.violating) / scores.episodes;
+    json["worst_excess"] = Number(scores.own.worst_excess);
+  }
+  if (scores.has_limits && !scores.expert.empty()) {
+    json["expert_violation_share"] =
+        static_cast<double>(scores.experts.violating) / scores.episodes;
+    json["expert_worst_excess"] = Number(scores.experts.worst_excess);
+  }
   json["warnings"] = warnings;
   return json;
 }

@@ -11,8 +11,9 @@ namespace myna {
 
 Json ToJson(const Cost& cost, double seconds, double training_seconds);
 
-/// Returns the contents of result.json. Diverged test episodes add to the warnings.
-Json Result(const Scores& scores, Json cost, std::vector<std::string> warnings);
+/// Returns the part of result.json that the test episodes give. Those that diverged are its
+/// warnings.
+Json Result(const Scores& scores);
 
 /// Returns a metric's `value`, or else this statistic over the episodes; NaN if it has neither.
 double Headline(const Json& summary, const std::string& statistic = "median");

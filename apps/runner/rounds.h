@@ -13,10 +13,10 @@ class Observer {
  public:
   virtual ~Observer() = default;
 
-  enum class Stage : uint8_t { kExpert, kLearner };
+  enum class Stage : uint8_t { kExpert, kLearner, kEvaluation };
 
   /// Called before the first round of a stage that this process runs, with no figures, and then
-  /// after each. Returns whether to go on.
+  /// after each. Returns whether to go on. Evaluation has no rounds, and cannot be stopped.
   virtual bool OnProgress(Stage stage, int64_t rounds, double progress, const Figures& figures) = 0;
 };
 

@@ -6,6 +6,7 @@
 #include <fstream>
 #include <system_error>
 
+#include "apps/runner/assessment.h"
 #include "apps/runner/expert_training.h"
 #include "apps/runner/stopwatch.h"
 #include "apps/runner/version.h"
@@ -18,7 +19,10 @@ namespace {
 class Runner {
  public:
   Runner(Experiment& experiment, const RunFolder& folder)
-      : task_(experiment.task()), learner_(experiment.learner()), folder_(folder) {}
+      : experiment_(experiment),
+        task_(experiment.task()),
+        learner_(experiment.learner()),
+        folder_(folder) {}
 
   void Restore(const Archive& in) {
     learner_.Load(in.Scope("learner"));
@@ -52,27 +56,18 @@ class Runner {
     return go_on;
   }
 
-  Json Finish() {
+  Json Finish(Observer& observer) {
     Config trained_with = task_.config();
     trained_with.Set("learner", learner_.config());
-    std::vector<std::string> warnings = learner_.warnings();
-    if (const DemonstrationSource* shown = task_.demonstrations()) {
-      trained_with.Set("columns", shown->columns());
-      std::ranges::copy(shown->notes(), std::back_inserter(warnings));
-    }
+    if (task_.demonstrations() != nullptr)
+      trained_with.Set("columns", task_.demonstrations()->columns());
     SavePolicy(folder_.policy(), learner_.policy(), trained_with, learner_.certificate(),
                task_.expert());
-    Json result = Result(Score(), CostSoFar(), warnings);
+    Json result = Assess(
+        task_, learner_.policy(), learner_.certificate(), learner_.warnings(),
+        [&](double done) { observer.OnProgress(Observer::Stage::kEvaluation, 0, done, {}); });
     if (!learner_.findings().empty()) result["learner"] = ToJson(learner_.findings());
-    if (const Json shown = task_.demonstrations() != nullptr
-                               ? Summarized(task_.demonstrations()->returns())
-                               : Json();
-        !shown.is_null())
-      result["demonstration_metrics"]["return"] = shown;
-    const Scores chance = task_.system() != nullptr ? task_.evaluation().ScoreChance() : Scores();
-    if (task_.system() != nullptr) result["random_metrics"] = chance.learner;
-    // On a scale that starts at a blow-up, almost any policy would score 1.
-    result["score"] = chance.blew_up ? Json() : Number(NormalizedScore(result));
+    result["cost"] = CostSoFar();
     result["version"] = kVersion;
     result["config_crc32"] = folder_.checksum();
     ReplaceFile(folder_.result(), Dump(result, /*indented=*/true));
@@ -80,10 +75,7 @@ class Runner {
   }
 
  private:
-  Scores Score() const {
-    return task_.evaluation().Score(learner_.policy(), learner_.certificate());
-  }
-  double Seconds() const { return earlier_seconds_ + clock_.seconds(); }
+  double Seconds() const { return earlier_seconds_ + experiment_.seconds(); }
   Json CostSoFar() const { return ToJson(learner_.cost(), Seconds(), training_seconds_); }
 
   std::string LogLine(const Figures& figures) const {
@@ -92,7 +84,7 @@ class Runner {
     line.update(CostSoFar());
     const int every = task_.evaluation().options().every;
     if (every > 0 && rounds_ % every == 0) {
-      line["metrics"] = Score().learner;
+      line["metrics"] = task_.evaluation().Score(learner_.policy(), learner_.certificate()).learner;
     }
     return Dump(line, /*indented=*/false);
   }
@@ -107,10 +99,10 @@ class Runner {
     folder_.WriteCheckpoint(out);
   }
 
+  const Experiment& experiment_;
   const Task& task_;
   Learner& learner_;
   const RunFolder& folder_;
-  Stopwatch clock_;
   int64_t rounds_ = 0;
   double earlier_seconds_ = 0;
   double training_seconds_ = 0;
@@ -130,7 +122,7 @@ std::optional<Json> Run(Experiment& experiment, const RunFolder& folder, Observe
   if (const std::optional<Archive> checkpoint = folder.ReadCheckpoint())
     runner.Restore(*checkpoint);
   if (!runner.Learn(observer)) return std::nullopt;
-  return runner.Finish();
+  return runner.Finish(observer);
 }
 
 }  // namespace myna

@@ -3,7 +3,8 @@
 #include <cmath>
 #include <utility>
 
-#include "apps/runner/trial.h"
+#include "core/formatted.h"
+#include "core/settable_state.h"
 
 namespace myna {
 namespace {
@@ -15,83 +16,128 @@ Config Take(Config& table, std::string_view key) {
   return value;
 }
 
-Scores Measure(const Trial& trial, Config::List metrics) {
+Scores Measure(const Trial& trial, Config::List metrics, const ProgressReport& progress) {
   const Task& task = *trial.task;
   Config options = task.evaluation().config();
   options.Set("metrics", std::move(metrics));
-  return Evaluation(options, task.context()).ScoreLoops(*trial.policy, trial.certificate.get());
+  return Evaluation(options, task.context())
+      .ScoreLoops(*trial.policy, trial.certificate.get(), progress);
 }
 
-Json Findings(const Scores& scores) {
-  const Json& learner = scores.learner;
-  Json findings = {{"falsified", learner.at("counterexample").at("falsified")}};
-  if (learner.contains("spectral_radius"))
-    findings["spectral_radius"] = learner.at("spectral_radius").at("value");
-  findings["learner"] = learner;
-  if (!scores.expert.empty()) findings["expert"] = scores.expert;
-  return findings;
+const Config* LearnerOption(const Trial& trial, std::string_view key) {
+  const Config* learner = trial.trained_with.Find("learner");
+  return learner != nullptr ? learner->Find(key) : nullptr;
 }
 
-// The run's α, E and m, if it mixed.
-Config SampleComplexity(const Config& trained_with) {
+// With the run's α, E and m, if it mixed.
+Config SampleComplexity(const Trial& trial) {
   Config metric = Config::Named("sample_complexity");
-  const Config* learner = trained_with.Find("learner");
   for (const char* key : {"alpha", "rounds", "trajectories"}) {
-    if (learner != nullptr && learner->Find(key) != nullptr) metric.Set(key, *learner->Find(key));
+    if (const Config* value = LearnerOption(trial, key)) metric.Set(key, *value);
   }
   return metric;
 }
 
 }  // namespace
 
-StabilityReport AnalyzeStability(const std::filesystem::path& policy, Config changes,
-                                 const Registry& registry) {
-  const bool other_certificate = changes.Find("certificate") != nullptr;
-  const Config given = OptionType<Config>::Read(Take(changes, "certificate"));
-  const Trial trial = LoadTrial(policy, changes, registry);
+StabilityAnalysis::StabilityAnalysis(const std::filesystem::path& policy, Config changes,
+                                     const Registry& registry)
+    : certificate_(OptionType<Config>::Read(Take(changes, "certificate"))),
+      options_(Take(changes, "stability")),
+      trial_(LoadTrial(policy, changes, registry)) {
+  const System* system = trial_.task->system();
+  if (system == nullptr) {
+    throw MismatchError(
+        "The policy was cloned with no system, and stability is a property of the two together. "
+        "Name one with --system.");
+  }
+  if (dynamic_cast<const SettableState*>(system) == nullptr) {
+    throw MismatchError(
+        Formatted("`myna stability` places the system at states of its own choosing, which {} does "
+                  "not allow. "
+                  "`myna eval` scores the policy on it.",
+                  system->label()));
+  }
+  options_.Set("name", std::string("counterexample"));
+}
 
+Json StabilityAnalysis::Search(const ProgressReport& progress) const {
+  // The first metric is nearly all of the work.
+  Scores scores = Measure(trial_, {options_, Config::Named("spectral_radius")},
+                          [&](double done) { progress(std::min(1.9 * done, 0.9 + (0.1 * done))); });
+  Json& found = scores.learner.at("counterexample");
+  Json findings = {{"falsified", found.at("falsified")},
+                   {"spectral_radius", scores.learner.at("spectral_radius").at("value")}};
+  findings.update(found.at("survey"));
+  found.erase("survey");
+  findings["learner"] = scores.learner;
+  if (!scores.expert.empty()) findings["expert"] = scores.expert;
+  const Config* trained = trial_.trained_with.Find("system");
+  findings["system_changed"] =
+      trained != nullptr && FirstDifference(*trained, trial_.task->system()->config());
+  findings["warnings"] = trial_.task->warnings();
+  return findings;
+}
+
+bool StabilityAnalysis::paper_applies() const {
+  // Of the learners, only those that follow its Algorithm 2 take a certificate, and so a penalty.
+  return !trial_.policy->spaces().action.discrete &&
+         (LearnerOption(trial_, "penalty") != nullptr || FirstDifference(certificate_, Config()));
+}
+
+void StabilityAnalysis::AddPaper(Json& findings, const ProgressReport& progress) const {
   Config decrease = Config::Named("certificate_decrease");
-  if (other_certificate) {
-    const bool adjusts = given.Find("name") == nullptr;
-    Config certificate =
-        adjusts && trial.certificate ? trial.certificate->config() : Config::Named("quadratic");
-    certificate.Merge(given);
+  if (FirstDifference(certificate_, Config())) {
+    const bool adjusts = certificate_.Find("name") == nullptr && trial_.certificate;
+    Config certificate = adjusts ? trial_.certificate->config() : Config::Named("quadratic");
+    certificate.Merge(certificate_);
     decrease.Set("certificate", certificate);
   }
-  Scores scores = Measure(trial, {Config::Named("counterexample"), Config::Named("spectral_radius"),
-                                  Config::Named("incremental_gain"), decrease});
-  // The bounds and the theorems assume real actions, and an expert whose loop is incrementally gain
-  // stable.
-  if (!trial.policy->spaces().action.discrete && !scores.expert.empty() &&
-      scores.expert["counterexample"]["falsified"] == false &&
-      std::isfinite(NumberOf(scores.expert["incremental_gain"]["gamma"]))) {
-    Config::List bounds{Config::Named("discrepancy_bound"), SampleComplexity(trial.trained_with)};
-    for (Config& metric : bounds) {
-      for (const char* key : {"exponent", "gamma"})
-        metric.Set(key, NumberOf(scores.expert["incremental_gain"][key]));
-    }
-    scores.learner.update(Measure(trial, bounds).learner);
-  }
+  const Scores scores = Measure(trial_, {Config::Named("incremental_gain"), decrease},
+                                [&](double done) { progress(0.8 * done); });
+  findings["learner"].update(scores.learner);
+  if (scores.expert.empty()) return;
+  findings["expert"].update(scores.expert);
 
-  StabilityReport report{.findings = Findings(scores), .counterexample = trial.task->config()};
-  report.counterexample.Erase("demonstrations");
-  const Config* trained = trial.trained_with.Find("system");
-  report.findings["system_changed"] =
-      FirstDifference(trained != nullptr ? *trained : Config(), trial.task->system()->config())
-          .has_value();
-  const std::vector<double> start = report.findings["learner"]["counterexample"]["start"];
-  report.counterexample.Set("start", OptionType<std::vector<double>>::Write(start));
-  return report;
+  // The bounds and the theorems assume an expert whose loop is incrementally gain stable.
+  const Json& gains = scores.expert.at("incremental_gain");
+  if (findings["expert"]["counterexample"]["falsified"] == true ||
+      !std::isfinite(NumberOf(gains.at("gamma"))))
+    return;
+  Config::List bounds{Config::Named("discrepancy_bound")};
+  // Theorem 4.3 is about cloning, and Theorem 4.4 about mixing under the stability constraint.
+  if (LearnerOption(trial_, "penalty") != nullptr &&
+      (LearnerOption(trial_, "alpha") == nullptr ||
+       LearnerOption(trial_, "certificate") != nullptr))
+    bounds.push_back(SampleComplexity(trial_));
+  for (Config& metric : bounds) {
+    for (const char* key : {"exponent", "gamma"}) metric.Set(key, NumberOf(gains.at(key)));
+  }
+  findings["learner"].update(
+      Measure(trial_, bounds, [&](double done) { progress(0.8 + (0.2 * done)); }).learner);
+}
+
+Config StabilityAnalysis::Counterexample(const Json& findings) const {
+  Config counterexample = trial_.task->config();
+  counterexample.Erase("demonstrations");
+  const Json& found = findings.at("learner").at("counterexample");
+  Config options = options_;
+  options.Erase("name");
+  if (found.contains("noise_seed"))
+    options.Set("noise_seed", found.at("noise_seed").get<int64_t>());
+  if (FirstDifference(options, Config())) counterexample.Set("stability", options);
+  counterexample.Set("start", OptionType<std::vector<double>>::Write(found.at("start")));
+  return counterexample;
 }
 
 Json Replay(const std::filesystem::path& policy, Config counterexample, const Config& changes,
             const Registry& registry) {
   if (counterexample.Find("start") == nullptr)
     throw counterexample.Error("this is not a counterexample: it has no start.");
-  Config metric = Config::Named("counterexample");
-  metric.Set("start", Take(counterexample, "start"));
+  counterexample.Merge(
+      Config::Entries{{"stability", Config::Entries{{"start", Take(counterexample, "start")}}}});
   counterexample.Merge(changes);
-  return Findings(Measure(LoadTrial(policy, counterexample, registry), {metric}));
+  return StabilityAnalysis(policy, counterexample, registry).Search();
 }
 
 }  // namespace myna

@@ -6,7 +6,7 @@
 
 namespace myna {
 
-/// Put the findings of AnalyzeStability and of Replay into words and tables.
+/// Put the findings of StabilityAnalysis::Search and of Replay into words and tables.
 std::string FormatStability(const Json& findings);
 std::string FormatReplay(const Json& findings);
 

@@ -10,6 +10,15 @@
 
 namespace myna {
 
+namespace {
+
+void ForEachEpisode(Demonstrations& data, const std::function<void(const Trajectory&)>& visit) {
+  std::ranges::for_each(data.episodes(), visit);
+  std::ranges::for_each(data.held_out(), visit);
+}
+
+}  // namespace
+
 void TaskOptions::Declare(Schema& schema) {
   schema.Add("seed", seed, "Keys every random number of the run.").AtLeast(0);
   schema.Add("system", system, "What is controlled.");
@@ -48,6 +57,41 @@ Task::Task(const TaskOptions& options, const Registry& registry)
   }
   context_.demonstrations = demonstrations_.get();
   evaluation_ = std::make_unique<Evaluation>(options.evaluation, context_);
+  if (!system_) return;
+  int steps = system_->horizon();
+  if (from_files && !demonstrations_->returns().empty()) {
+    // Episodes that all end before the horizon, and some by a time limit, had a shorter one.
+    int longest = 0;
+    bool limited = false;
+    ForEachEpisode(*demonstrations_, [&](const Trajectory& episode) {
+      if (episode.steps() > longest) limited = false;
+      longest = std::max(longest, episode.steps());
+      limited |= episode.steps() == longest && episode.ending != Ending::kTerminated;
+    });
+    if (limited) steps = std::min(steps, longest);
+  }
+  evaluation_->set_comparable_steps(steps);
+}
+
+std::vector<std::string> Task::warnings() const {
+  std::vector<std::string> all =
+      demonstrations_ ? demonstrations_->notes() : std::vector<std::string>();
+  if (system_) std::ranges::copy(system_->warnings(), std::back_inserter(all));
+  if (expert_) std::ranges::copy(expert_->warnings(), std::back_inserter(all));
+  return all;
+}
+
+std::vector<double> Task::DemonstratedReturns() const {
+  if (!demonstrations_ || !system_ || demonstrations_->returns().empty())
+    return demonstrations_ ? demonstrations_->returns() : std::vector<double>();
+  const int steps = evaluation_->comparable_steps();
+  std::vector<double> returns;
+  ForEachEpisode(*demonstrations_, [&](const Trajectory& episode) {
+    // One that was cut off early says too little.
+    if (episode.steps() >= steps || episode.ending == Ending::kTerminated)
+      returns.push_back(View(episode.rewards).head(std::min(steps, episode.steps())).sum());
+  });
+  return returns;
 }
 
 void Task::RequireFit(const SavedPolicy& saved, const std::filesystem::path& path) const {

@@ -43,6 +43,12 @@ class Task {
   /// @throws InputError if a policy loaded from `path` has other sizes than the task, or the
   /// demonstrations' columns in another order.
   void RequireFit(const SavedPolicy& saved, const std::filesystem::path& path) const;
+  /// Returns the notes on the data, and what the system and the expert have to say so far.
+  std::vector<std::string> warnings() const;
+  /// Returns those of episodes from files, over Evaluation::comparable_steps; or none, if they have
+  /// no rewards.
+  std::vector<double> DemonstratedReturns() const;
+
   const Evaluation& evaluation() const { return *evaluation_; }
   /// Returns `seed`, `system`, `expert` and `demonstrations`, resolved: what a policy file records.
   Config config() const;

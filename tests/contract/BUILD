@@ -7,7 +7,7 @@ cc_library(
         ["*.cc"],
         exclude = ["check.cc"],
     ),
-    hdrs = ["partners.h"],
+    hdrs = glob(["*.h"]),
     deps = [
         "//core",
         "//tests/support",

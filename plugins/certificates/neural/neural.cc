@@ -50,8 +50,8 @@ class DecreaseLoss final : public Loss {
   float target_;
 };
 
-/// V(x, y) = ‖φ(x̃) − φ(ỹ)‖² + floor² ‖x̃ − ỹ‖², for a network φ and states x̃ over their typical
-/// sizes.
+/// V(x, y) = ‖φ(x̃) − φ(ỹ)‖² + floor² ‖x̃ − ỹ‖², for a network φ and states x̃ measured from
+/// the middle start, in units of their spread.
 class Neural final : public Certificate, public LearnedCertificate {
  public:
   struct Options {
@@ -77,7 +77,8 @@ class Neural final : public Certificate, public LearnedCertificate {
 
   Neural(Options& options, const Context& context)
       : options_(options),
-        n_(Model(context, "Choose a system that has one.").size()),
+        centre_(Model(context, "Choose a system that has one.").Region().middle),
+        n_(static_cast<int>(centre_.size())),
         random_(context.seed, "certificate"),
         network_(CheckedShape()),
         sizes_(n_, 1.0) {
@@ -98,7 +99,10 @@ class Neural final : public Certificate, public LearnedCertificate {
   }
 
   double Fit(MatrixView x, MatrixView next) override {
-    if (!fitted()) sizes_ = TypicalSizes(x);
+    if (!fitted()) {
+      sizes_ = SpreadsAbout(x, View(centre_));
+      std::ranges::replace(sizes_, 0.0, 1.0);
+    }
     const int count = static_cast<int>(x.rows());
     Table<float> states(2 * x.rows(), n_);
     states.span() << Scaled(x).view().cast<float>(), Scaled(next).view().cast<float>();
@@ -126,6 +130,7 @@ class Neural final : public Certificate, public LearnedCertificate {
 
   void Save(Archive out) const override {
     out.Put("parameters", network_.parameters());
+    out.Put("centre", centre_);
     out.Put("sizes", sizes_);
     out.PutNumber("gain", gain_);
     out.PutInteger("fits", fits_);
@@ -135,6 +140,8 @@ class Neural final : public Certificate, public LearnedCertificate {
     std::vector<float> parameters = network_.parameters();
     in.Get("parameters", parameters);
     network_.SetParameters(parameters);
+    std::ranges::fill(centre_, 0.0);
+    if (in.Has("centre")) in.Get("centre", centre_);
     in.Get("sizes", sizes_);
     gain_ = in.GetNumber("gain");
     fits_ = in.GetInteger("fits");
@@ -148,7 +155,8 @@ class Neural final : public Certificate, public LearnedCertificate {
   }
 
   Table<> Scaled(MatrixView x) const {
-    return Table<>(x * View(sizes_).cwiseInverse().asDiagonal());
+    return Table<>((x.rowwise() - View(centre_).transpose()) *
+                   View(sizes_).cwiseInverse().asDiagonal());
   }
 
   // Makes √V about the distance between neighbours, and returns the share of them that fail.
@@ -172,6 +180,7 @@ class Neural final : public Certificate, public LearnedCertificate {
   }
 
   Options options_;
+  std::vector<double> centre_;
   int n_;
   Random random_;
   nn::Network network_;

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/demonstrations.h"
 #include "core/registry.h"
+#include "plugins/common/nn/column_scales.h"
 
 namespace myna {
 
@@ -15,15 +17,27 @@ DistanceMetric::DistanceMetric(Options& options, const Context& context) : conte
   options_ = options;
 }
 
+const Origin& DistanceMetric::SharedOrigin() const {
+  if (origin_) return *origin_;
+  if (context_.demonstrations != nullptr) {
+    Demonstrations& data = *context_.demonstrations;
+    return origin_.emplace(nn::ChooseOrigin(
+        data.episodes().empty() ? data.held_out() : data.episodes(), *context_.spaces));
+  }
+  return origin_.emplace(nn::ChooseOrigin(Rollout(*context_.system, {.expert = context_.expert},
+                                                  {.stream = Random(0, "origin"), .count = 3}),
+                                          *context_.spaces));
+}
+
 VisitTable DistanceMetric::VisitsOf(std::span<const Trajectory> episodes) const {
-  VisitTable table(*context_.spaces);
+  VisitTable table(*context_.spaces, SharedOrigin());
   table.Add(episodes);
   return table;
 }
 
 std::optional<VisitTable> DistanceMetric::Play(const Driver& driver,
                                                const Episodes& episodes) const {
-  VisitTable table(*context_.spaces);
+  VisitTable table(*context_.spaces, SharedOrigin());
   for (const Episodes& block : Blocks(*context_.system, episodes)) {
     const std::vector<Trajectory> played = Rollout(*context_.system, driver, block);
     if (std::ranges::any_of(played, &Trajectory::diverged)) return std::nullopt;

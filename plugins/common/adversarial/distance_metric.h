@@ -37,8 +37,11 @@ class DistanceMetric : public LoopMetric {
   static Config Diverged();
 
  private:
+  const Origin& SharedOrigin() const;
+
   Context context_;
   Options options_;
+  mutable std::optional<Origin> origin_;
 };
 
 }  // namespace myna

@@ -4,7 +4,7 @@
 
 #include "core/demonstrations.h"
 #include "core/formatted.h"
-#include "plugins/common/nn/shape.h"
+#include "plugins/common/nn/column_scales.h"
 #include "plugins/common/supervised/shuffler.h"
 
 namespace myna {
@@ -24,8 +24,16 @@ Table<float> Encoder::Fit(const Visits& expert, Random random) {
   mean_.assign(size(), 0);
   scale_.assign(size(), 1);
   const Table<float> raw = Encode(expert);
-  nn::MeasureColumns(raw.view().leftCols(discrete_ ? observation_size_ : size()), /*centre=*/true,
-                     mean_, scale_);
+  std::vector<double> origin;
+  if (expert.origin != nullptr) {
+    origin = expert.origin->observation;
+    std::ranges::copy(expert.origin->action, std::back_inserter(origin));
+  }
+  const nn::ColumnScales scales =
+      nn::MeasureColumns({raw.view().leftCols(discrete_ ? observation_size_ : size()), origin},
+                         /*centre=*/true, raw.view().rightCols(discrete_ ? action_size_ : 0));
+  std::ranges::copy(scales.mean, mean_.begin());
+  std::ranges::copy(scales.scale, scale_.begin());
   const int rows = static_cast<int>(raw.rows());
   Table<float> drawn(0, size());
   Shuffler shuffler(rows, std::min(rows, kExpertRows), random, 0);

@@ -11,8 +11,9 @@ namespace myna {
 class VisitTable {
  public:
   /// An episode that terminates sits in the absorbing state until `horizon`, so never if that is 0.
-  explicit VisitTable(const Spaces& spaces, int horizon = 0)
-      : horizon_(horizon),
+  VisitTable(const Spaces& spaces, Origin origin, int horizon = 0)
+      : origin_(std::move(origin)),
+        horizon_(horizon),
         limits_(spaces.action),
         observations_(0, spaces.observation.size()),
         actions_(0, spaces.action.size()) {}
@@ -22,10 +23,10 @@ class VisitTable {
       const int steps = episode.steps();
       for (Table<float>* table : {&observations_, &actions_}) table->Resize(table->rows() + steps);
       observations_.span().bottomRows(steps) =
-          episode.observations.view().topRows(steps).cast<float>();
+          Narrow(episode.observations.view().topRows(steps), origin_.observation).view();
       if (Table<> actions = episode.actions; actions.columns() > 0) {
         limits_.Clip(actions.span());
-        actions_.span().bottomRows(steps) = actions.view().cast<float>();
+        actions_.span().bottomRows(steps) = Narrow(actions.view(), origin_.action).view();
       }
       if (episode.ending == Ending::kTerminated) owed_ += std::max(horizon_ - steps, 0);
     }
@@ -36,10 +37,12 @@ class VisitTable {
   Visits visits() const {
     return {.observations = observations_.view(),
             .actions = actions_.view(),
-            .absorbed = owed_ / (owed_ + static_cast<double>(rows()))};
+            .absorbed = owed_ / (owed_ + static_cast<double>(rows())),
+            .origin = &origin_};
   }
 
  private:
+  Origin origin_;
   int horizon_;
   Space limits_;
   Table<float> observations_;

@@ -1,5 +1,5 @@
 // A certificate's decrease condition on sampled states. For an incremental certificate rows 2i and
-// 2i + 1 are a pair (x, y); otherwise each row is an x, and y is the origin.
+// 2i + 1 are a pair (x, y); otherwise each row is an x, and y is its rest state.
 #pragma once
 
 #include "core/certificate.h"

@@ -1,9 +1,11 @@
 #pragma once
 
 #include "core/control_affine.h"
+#include "core/known_goal.h"
 #include "core/schema.h"
 #include "core/simple_system.h"
 #include "plugins/common/control/matrix_options.h"
+#include "plugins/common/control/start_region.h"
 
 namespace myna {
 
@@ -31,12 +33,14 @@ class NormalStart {
     x.array() *= View(deviations_).array();
   }
 
+  const std::vector<double>& deviations() const { return deviations_; }
+
  private:
   std::vector<double> deviations_;
 };
 
 /// A system x' = f(x) + gain · u, with one unbounded action for each state and no reward.
-class DrivenMap : public SimpleSystem, public ControlAffine {
+class DrivenMap : public SimpleSystem, public ControlAffine, public KnownGoal, public KnownSpreads {
  public:
   DrivenMap(int size, double gain, const EpisodeOptions& options)
       : SimpleSystem(size, Space::Unbounded(size), options.horizon),
@@ -53,6 +57,8 @@ class DrivenMap : public SimpleSystem, public ControlAffine {
     return {};
   }
   bool rewarded() const final { return false; }
+  std::vector<double> goal_state() const final { return std::vector(state_size(), 0.0); }
+  std::vector<double> start_spreads() const final { return start_.deviations(); }
   bool diagonal_gain() const final { return true; }
   void Gain(VectorView /*x*/, MatrixSpan g) const final { g.setConstant(gain_); }
 

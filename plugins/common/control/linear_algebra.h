@@ -1,11 +1,16 @@
 #pragma once
 
+#include <complex>
 #include <optional>
+#include <vector>
 
 #include "core/matrix.h"
 
 namespace myna {
 
+/// Returns a finite square matrix's eigenvalues, largest modulus first. It is balanced first, so
+/// the units of its rows and columns do not matter.
+std::vector<std::complex<double>> Eigenvalues(MatrixView a);
 /// Returns the largest modulus of a square matrix's eigenvalues.
 double SpectralRadius(MatrixView a);
 /// Returns the largest singular value.
@@ -16,6 +21,10 @@ Table<> SymmetricEigenvalues(MatrixView a);
 Table<> SymmetricRoot(MatrixView a);
 /// Returns the x of least norm among those that minimise ‖a x − b‖.
 Table<> SolveLeastSquares(MatrixView a, MatrixView b);
+
+/// Returns orthonormal rows that span the x with a x = 0, for an `a` of order 1 that is known to
+/// about six digits.
+Table<> NullSpace(MatrixView a);
 
 /// Returns the solution X of  AᵀXA − X + Q = 0,  or nothing if A is not stable.
 std::optional<Table<>> SolveLyapunov(MatrixView a, MatrixView q);

@@ -1,5 +1,6 @@
 #include "plugins/common/control/matrix_options.h"
 
+#include <cmath>
 #include "core/error.h"
 #include "core/formatted.h"
 #include "plugins/common/control/linear_algebra.h"
@@ -23,15 +24,20 @@ Table<> WeightOption(const Table<>& given, int size, bool definite, std::string_
     matrix.span().diagonal() = View(VectorOption(given, size, key));
   }
   RequireShape(matrix, size, size, key, "or a list of its diagonal, or a number");
-  if (!matrix.view().isApprox(matrix.view().transpose(), 1e-6)) {
+  // With ones on its diagonal, the checks do not depend on the units.
+  const Eigen::VectorXd units = matrix.view().diagonal().unaryExpr(
+      [](double weight) { return weight != 0 ? 1 / std::sqrt(std::abs(weight)) : 1; });
+  Table<> unit(units.asDiagonal() * matrix.view() * units.asDiagonal());
+  if (!unit.view().isApprox(unit.view().transpose(), 1e-6)) {
     throw InputError(Formatted("{} must be symmetric.", key));
   }
   matrix = Table<>((matrix.view() + matrix.view().transpose()) / 2);
-  const Table<> eigenvalues = SymmetricEigenvalues(matrix.view());
-  const double least = eigenvalues.values().front();
-  if (definite ? least <= 0 : least < -1e-12 * eigenvalues.values().back()) {
+  unit = Table<>((unit.view() + unit.view().transpose()) / 2);
+  const double least = SymmetricEigenvalues(unit.view()).values().front();
+  if (definite ? least <= 1e-14 : least < -1e-12 * size) {
     throw InputError(Formatted("{} must be positive {}definite, but has the eigenvalue {:.4g}.",
-                               key, definite ? "" : "semi", least));
+                               key, definite ? "" : "semi",
+                               SymmetricEigenvalues(matrix.view()).values().front()));
   }
   return matrix;
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <numeric>
 
 #include "core/parallel.h"
 
@@ -10,6 +11,10 @@ namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
 constexpr Eigen::Index kBatchRows = 64;
+
+std::unique_ptr<Labeler> LabelerFor(const Driver& driver, int slots) {
+  return driver.policy != nullptr ? nullptr : driver.expert->Start(slots);
+}
 
 }  // namespace
 
@@ -30,21 +35,26 @@ void Model::ForEachBatch(MatrixView x,
     const auto batch = system_.Start(static_cast<int>(tame.rows()));
     for (int slot = 0; slot < batch->size(); ++slot) {
       batch->Reset(slot, Random::Silent());
-      if (!IsTame(tame.view()[slot]))
-        tame[slot].setZero();  // No plugin should have to cope with it.
+      // No plugin should have to cope with it.
+      if (!IsTame(tame.view()[slot])) tame[slot] = state_(batch->states()[slot]);
     }
     settable_.Place(*batch, tame.view());
     visit(*batch, first);
   });
 }
 
-void Model::Act(const Driver& driver, const Batch& batch, MatrixSpan actions) const {
+void Model::Act(const Driver& driver, Labeler* labeler, const Batch& batch,
+                MatrixSpan actions) const {
   if (driver.policy != nullptr) {
     driver.policy->Act(batch.observations(), actions);
   } else {
-    driver.expert->Start(batch.size())->Label(batch, actions);
+    labeler->Label(batch, actions);
   }
   system_.spaces().action.Clip(actions);
+}
+
+void Model::ActAfresh(const Driver& driver, const Batch& batch, MatrixSpan actions) const {
+  Act(driver, LabelerFor(driver, batch.size()).get(), batch, actions);
 }
 
 void Model::Step(Batch& batch, MatrixView x, MatrixView u, MatrixSpan next) const {
@@ -63,7 +73,7 @@ Model::Labelled Model::Label(const Driver& driver, MatrixView x) const {
   ForEachBatch(x, [&](const Batch& batch, Eigen::Index first) {
     out.observations.span().middleRows(first, batch.size()) = batch.observations();
     out.states.span().middleRows(first, batch.size()) = batch.states();
-    Act(driver, batch, out.actions.span().middleRows(first, batch.size()));
+    ActAfresh(driver, batch, out.actions.span().middleRows(first, batch.size()));
   });
   return out;
 }
@@ -83,18 +93,51 @@ Table<> Model::Next(const Driver& driver, MatrixView x) const {
   Table<> next(x.rows(), x.cols());
   ForEachBatch(x, [&](Batch& batch, Eigen::Index first) {
     Table<> u(batch.size(), system_.spaces().action.size());
-    Act(driver, batch, u.span());
+    ActAfresh(driver, batch, u.span());
     Step(batch, x.middleRows(first, batch.size()), u.view(),
          next.span().middleRows(first, batch.size()));
   });
   return next;
 }
 
-bool Model::RestsAtOrigin(const Expert& expert) const {
-  const Table<> origin(1, size());
-  const Labelled there = Label({.expert = &expert}, origin.view());
-  return there.observations.view().isZero(0) && there.actions.view().isZero(0) &&
-         Next(origin.view(), there.actions.view()).view().isZero(0);
+std::vector<double> Model::Rewards(MatrixView x, MatrixView u) const {
+  std::vector<double> rewards(x.rows());
+  ForEachBatch(x, [&](Batch& batch, Eigen::Index first) {
+    Table<> clipped(u.middleRows(first, batch.size()));
+    system_.spaces().action.Clip(clipped.span());
+    batch.Step(clipped.view());
+    for (int slot = 0; slot < batch.size(); ++slot) rewards[first + slot] = batch.reward(slot);
+  });
+  return rewards;
+}
+
+void Model::Simulate(const Driver& driver, MatrixView starts, std::span<const Random> disturbances,
+                     const Watcher& watch) const {
+  const Eigen::Index runs = starts.rows();
+  const Eigen::Index batches =
+      std::min(runs, std::max<Eigen::Index>(Threads(), (runs + kBatchRows - 1) / kBatchRows));
+  ParallelFor(static_cast<int>(batches), [&](int index) {
+    const int first = static_cast<int>(runs * index / batches);
+    const int slots = static_cast<int>(runs * (index + 1) / batches) - first;
+    const auto batch = system_.Start(slots);
+    batch->LiftHorizon();
+    for (int slot = 0; slot < slots; ++slot)
+      batch->Reset(slot, disturbances.empty() ? Random::Silent() : disturbances[first + slot]);
+    settable_.Place(*batch, starts.middleRows(first, slots));
+    const auto labeler = LabelerFor(driver, slots);
+    Table<> actions(slots, system_.spaces().action.size());
+    std::vector<int> running(slots);
+    std::iota(running.begin(), running.end(), 0);
+    for (int step = 1; !running.empty(); ++step) {
+      Act(driver, labeler.get(), *batch, actions.span());
+      batch->Step(actions.view());
+      std::erase_if(running, [&](int slot) {
+        if (!watch(first + slot, step, state_(batch->states()[slot]), batch->ending(slot)))
+          batch->Abandon(slot);
+        return !batch->running(slot);
+      });
+    }
+  });
 }
 
 Table<> Model::Starts(const Episodes& episodes) const {
@@ -107,10 +150,6 @@ Table<> Model::Starts(const Episodes& episodes) const {
   return starts;
 }
 
-std::vector<double> Model::StartSizes() const {
-  return TypicalSizes(Starts({.stream = Random(0, "sizes"), .count = 256}).view());
-}
-
 Table<> Model::Visited(const std::vector<Trajectory>& trajectories) const {
   Table<> visited(0, size());
   for (const Trajectory& trajectory : trajectories) {
@@ -119,23 +158,17 @@ Table<> Model::Visited(const std::vector<Trajectory>& trajectories) const {
   return visited;
 }
 
-std::vector<double> TypicalSizes(MatrixView x) {
-  std::vector<double> sizes(x.cols());
-  for (Eigen::Index j = 0; j < x.cols(); ++j) {
-    const double norm = x.col(j).norm();
-    sizes[j] = norm > 0 ? norm / std::sqrt(x.rows()) : 1;
-  }
-  return sizes;
-}
-
 Table<> Jacobian(const std::function<Table<>(MatrixView)>& map, VectorView x, VectorView steps) {
   const Eigen::Index n = x.size();
   Table<> points(x.transpose().replicate(2 * n, 1));
   points.span().topRows(n).diagonal() += steps;
   points.span().bottomRows(n).diagonal() -= steps;
   const Table<> values = map(points.view());
+  // Far from zero, the steps that were taken are not quite those that were asked for.
+  const Eigen::VectorXd taken =
+      points.view().topRows(n).diagonal() - points.view().bottomRows(n).diagonal();
   return Table<>((values.view().topRows(n) - values.view().bottomRows(n)).transpose() *
-                 (2 * steps).cwiseInverse().asDiagonal());
+                 taken.cwiseInverse().asDiagonal());
 }
 
 }  // namespace myna

@@ -1,11 +1,13 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <string_view>
 #include <vector>
 
 #include "core/rollout.h"
 #include "core/settable_state.h"
+#include "plugins/common/control/start_region.h"
 
 namespace myna {
 
@@ -36,28 +38,35 @@ class Model {
   /// Returns f(x, π(x)).
   Table<> Next(const Driver& driver, MatrixView x) const;
 
-  /// Whether the origin is observed as zero, and the expert holds it with zero action.
-  bool RestsAtOrigin(const Expert& expert) const;
+  /// Returns the reward for each step from x under u.
+  std::vector<double> Rewards(MatrixView x, MatrixView u) const;
+
+  /// Is shown the state after each step, from 1. Returns whether
+  /// that run should go on. It is called from several threads at once, for different runs.
+  using Watcher = std::function<bool(int run, int step, VectorView x, Ending ending)>;
+  /// Runs the driver from each start, with no horizon, until its episode ends or `watch` stops it.
+  /// An expert keeps its memory. `disturbances` has a stream for each run, or none for nominal
+  /// runs.
+  void Simulate(const Driver& driver, MatrixView starts, std::span<const Random> disturbances,
+                const Watcher& watch) const;
+
   /// Returns the first states of the episodes.
   Table<> Starts(const Episodes& episodes) const;
-  /// Returns the typical size of each coordinate of a start.
-  std::vector<double> StartSizes() const;
+  StartRegion Region() const { return MeasureStarts(system_, state_); }
   /// Returns the states of the trajectories at which an action was taken.
   Table<> Visited(const std::vector<Trajectory>& trajectories) const;
 
  private:
   void ForEachBatch(MatrixView x,
                     const std::function<void(Batch&, Eigen::Index first)>& visit) const;
-  void Act(const Driver& driver, const Batch& batch, MatrixSpan actions) const;
+  void Act(const Driver& driver, Labeler* labeler, const Batch& batch, MatrixSpan actions) const;
+  void ActAfresh(const Driver& driver, const Batch& batch, MatrixSpan actions) const;
   void Step(Batch& batch, MatrixView x, MatrixView u, MatrixSpan next) const;
 
   const System& system_;
   const SettableState& settable_;
   Columns state_;
 };
-
-/// Returns each column's root mean square, or 1 for a column of zeros: the size of a typical state.
-std::vector<double> TypicalSizes(MatrixView x);
 
 /// Returns the Jacobian of a map at x, outputs by inputs, by central differences of the given
 /// steps.

@@ -50,8 +50,9 @@ double TrainingBytes(const Shape& shape);
 /// last layer's are then multiplied by `output_gain`.
 void Initialize(Network& network, Random random, double output_gain = 1);
 
-/// Save and load the parameters and the normaliser.
-void Save(const Network& network, Archive out);
-void Load(const Archive& in, Network& network);
+/// Save and load the parameters and the normaliser, for a network whose inputs and outputs are
+/// measured from an origin. Load returns that, with zeros for a part that was not saved.
+void Save(const Network& network, Archive out, const Origin& origin = {});
+Origin Load(const Archive& in, Network& network);
 
 }  // namespace myna::nn

@@ -17,6 +17,8 @@ struct NetworkPolicyOptions {
   bool bias = true;
   bool normalize = true;
   std::optional<bool> zero_at_origin;
+  std::optional<std::vector<double>> rest_observation;
+  std::optional<std::vector<double>> rest_action;
   std::optional<double> output_gain;
 
   void Declare(Schema& schema);
@@ -43,6 +45,10 @@ class NetworkPolicy : public Policy, public Trainable, public GaussianHead {
     deviations_ = std::move(deviations);
   }
 
+  std::vector<float> action_spreads() const override;
+
+  void OfferOrigin(const Origin& origin) override;
+  bool is_calibrated() const override { return calibrated_; }
   void Calibrate(Rows<const float> observations, Rows<const float> actions) override;
   size_t parameter_count() const override { return network_.parameters().size() - frozen_; }
   std::vector<float> parameters() const override;
@@ -53,10 +59,13 @@ class NetworkPolicy : public Policy, public Trainable, public GaussianHead {
   void Load(const Archive& in) override;
 
  private:
+  void Adopt(Origin origin);
+
   Network network_;
   size_t frozen_;  // The network's parameters that come before the policy's.
   std::vector<float> deviations_;
   bool calibrated_;
+  bool shifted_ = false;  // The origin is not zero.
 };
 
 }  // namespace myna::nn

@@ -49,10 +49,4 @@ struct Normalizer {
   std::vector<float> output_scale;
 };
 
-/// Sets each column's mean, if `centre`, and its spread about that. The spread is (E x⁴ / 3)^¼,
-/// which for normal data is the deviation. A regulator's states crowd near the goal, so their
-/// deviation is tiny, and dividing by it would push the start of every episode into saturation.
-void MeasureColumns(Rows<const float> rows, bool centre, std::vector<float>& mean,
-                    std::vector<float>& scale);
-
 }  // namespace myna::nn

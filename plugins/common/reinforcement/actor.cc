@@ -1,4 +1,6 @@
 #include "plugins/common/reinforcement/actor.h"
+#include "core/system.h"
+#include "plugins/common/nn/column_scales.h"
 #include "plugins/common/nn/softmax.h"
 
 #include <algorithm>
@@ -13,29 +15,50 @@ Actor::Actor(const Context& context)
                 ? nullptr
                 : &context.Require<GaussianHead>(policy_, "Choose another policy.")) {}
 
-Table<float> ActionRange(const Space& space) {
-  Table<float> ends(2, space.size());
+namespace {
+
+// A limit such as the largest float stands for none.
+bool IsLimited(const Space& space, int j) { return space.high[j] - space.low[j] < kDivergence; }
+
+}  // namespace
+
+Table<> ActionRange(const Space& space) {
+  Table<> ends(2, space.size());
   for (int j = 0; j < space.size(); ++j) {
-    const bool limited = std::isfinite(space.high[j] - space.low[j]);
-    ends.span().col(j) << static_cast<float>(limited ? space.low[j] : -1),
-        static_cast<float>(limited ? space.high[j] : 1);
+    if (IsLimited(space, j)) {
+      ends.span().col(j) << space.low[j], space.high[j];
+    } else {
+      const double middle = std::clamp(0.0, space.low[j] + 1, space.high[j] - 1);
+      ends.span().col(j) << middle - 1, middle + 1;
+    }
   }
   return ends;
 }
 
+std::vector<double> RangeOrigin(const Space& space) {
+  const Table<> middle(ActionRange(space).view().colwise().mean());
+  return {middle.values().begin(), middle.values().end()};
+}
+
 void Actor::Spread(double deviation) {
   if (head_ == nullptr) return;
-  const Table<float> ends = ActionRange(policy_.spaces().action);
+  const Space& space = policy_.spaces().action;
+  const std::vector<float> spreads = head_->action_spreads();
   std::vector<float> deviations(policy_.deviations().begin(), policy_.deviations().end());
-  for (int j = 0; j < ends.columns(); ++j) {
-    if (deviations[j] == 0)
-      deviations[j] = static_cast<float>(deviation) * (ends[1][j] - ends[0][j]) / 2;
+  for (int j = 0; j < space.size(); ++j) {
+    const double unlimited = spreads.empty() ? 1 : spreads[j];
+    const double unit = IsLimited(space, j) ? (space.high[j] - space.low[j]) / 2 : unlimited;
+    if (deviations[j] == 0) deviations[j] = static_cast<float>(deviation * unit);
   }
   head_->SetDeviations(deviations);
 }
 
-void Actor::Calibrate(Rows<const float> observations) {
-  trainable_.Calibrate(observations, ActionRange(policy_.spaces().action).view());
+void Actor::Calibrate(MatrixView observations) {
+  const Table<> range = ActionRange(policy_.spaces().action);
+  trainable_.OfferOrigin({.observation = nn::ChooseOrigin(observations),
+                          .action = RangeOrigin(policy_.spaces().action)});
+  trainable_.Calibrate(Narrow(observations, policy_.origin().observation).view(),
+                       Narrow(range.view(), policy_.origin().action).view());
 }
 
 std::span<float> Actor::Read() {

@@ -10,8 +10,12 @@
 
 namespace myna {
 
-/// Returns a row of lower limits and one of upper, with ±1 where there are none.
-Table<float> ActionRange(const Space& space);
+/// Returns a row of lower limits and one of upper. Where one is missing they are 2 apart, and as
+/// near ±1 as the other allows.
+Table<> ActionRange(const Space& space);
+
+/// Returns the middle of that range.
+std::vector<double> RangeOrigin(const Space& space);
 
 /// A policy that draws its actions, as one vector to train: its network's parameters, and then the
 /// logarithms of its deviations.
@@ -22,10 +26,12 @@ class Actor {
   const Policy& policy() const { return policy_; }
   size_t size() const { return trainable_.parameter_count() + policy_.deviations().size(); }
 
-  /// Gives real actions that have no spread this share of half their range, or of 1.
+  /// Gives real actions that have no spread this share of half their range; or, with no limits, of
+  /// their spread in the policy's data, or of 1.
   void Spread(double deviation);
   /// Fits the normaliser to the observations, and to the actions' range.
-  void Calibrate(Rows<const float> observations);
+  void Calibrate(MatrixView observations);
+  bool is_calibrated() const { return trainable_.is_calibrated(); }
 
   /// Reads the vector from the policy. Change it in place, and then call Write.
   std::span<float> Read();

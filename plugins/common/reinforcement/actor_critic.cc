@@ -60,9 +60,15 @@ ActorCritic::ActorCritic(const Options& options, const Context& context)
 const Experience& ActorCritic::Collect(bool continuing) {
   if (rounds_ == 0) {
     actor_.Spread(options_.deviation);
-    const Experience& first = sampler_.Collect(actor_.policy(), continuing);
-    actor_.Calibrate(first.observations.view());
-    critic_.Calibrate(first.observations.view());
+    if (actor_.is_calibrated()) {
+      critic_.Calibrate({sampler_.Collect(actor_.policy(), continuing).observations.view(),
+                         actor_.policy().origin().observation});
+    } else {
+      const Table<> seen = sampler_.Glance(actor_.policy(), continuing);
+      actor_.Calibrate(seen.view());
+      const std::vector<double>& origin = actor_.policy().origin().observation;
+      critic_.Calibrate({Narrow(seen.view(), origin).view(), origin});
+    }
   }
   experience_ = &sampler_.Collect(actor_.policy(), continuing);
   std::tie(values_, next_values_) = critic_.Values(*experience_);

@@ -37,9 +37,11 @@ Critic::Critic(const std::vector<int>& hidden, const Context& context)
   Initialize(network_, Random(context.seed, "critic"), /*output_gain=*/0.1);
 }
 
-void Critic::Calibrate(Rows<const float> observations) {
+void Critic::Calibrate(const nn::Measured& observations) {
   nn::Normalizer normalizer = network_.normalizer();
-  nn::MeasureColumns(observations, /*centre=*/true, normalizer.input_mean, normalizer.input_scale);
+  const nn::ColumnScales scales = nn::MeasureColumns(observations);
+  normalizer.input_mean = scales.mean;
+  normalizer.input_scale = scales.scale;
   network_.SetNormalizer(std::move(normalizer));
 }
 

@@ -6,6 +6,7 @@
 
 #include "core/optimizer.h"
 #include "plugins/common/nn/adam.h"
+#include "plugins/common/nn/column_scales.h"
 #include "plugins/common/nn/network.h"
 
 namespace myna {
@@ -16,7 +17,7 @@ class Critic {
  public:
   Critic(const std::vector<int>& hidden, const Context& context);
 
-  void Calibrate(Rows<const float> observations);
+  void Calibrate(const nn::Measured& observations);
   /// Returns the estimates at each row's observation, and at its next observation.
   std::pair<std::vector<double>, std::vector<double>> Values(const Experience& experience) const;
   /// Takes a step on half the squared error, and returns its mean.

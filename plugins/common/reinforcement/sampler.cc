@@ -7,6 +7,7 @@
 #include "core/formatted.h"
 #include "core/memory.h"
 #include "core/parallel.h"
+#include "plugins/common/control/steady_policy.h"
 
 namespace myna {
 
@@ -76,15 +77,19 @@ void Sampler::Run(const Policy& policy, bool continuing, Group& group,
   const Space& space = system_.spaces().action;
   Table<> outputs(batch.size(), space.outputs());
   Table<> actions(batch.size(), space.size());
+  const VectorView origin = View(policy.origin().observation);
+  const VectorView action_origin = View(policy.origin().action);
+  std::vector<double> output_origin = policy.origin().action;
+  output_origin.resize(space.outputs());
   for (int t = 0; t < e.steps_per_slot; ++t) {
     const auto row_of = [&](int i) { return ((group.first + i) * e.steps_per_slot) + t; };
     policy.Evaluate(batch.observations(), outputs.span());
     for (int i = 0; i < batch.size(); ++i) {
       policy.Draw(outputs.view()[i],
                   Episode(group.first + i).For(kActionStream).For(batch.steps(i)), actions[i]);
-      e.observations[row_of(i)] = batch.observations()[i].cast<float>();
-      e.outputs[row_of(i)] = outputs[i].cast<float>();
-      e.actions[row_of(i)] = actions[i].cast<float>();
+      e.observations[row_of(i)] = (batch.observations()[i] - origin).cast<float>();
+      e.outputs[row_of(i)] = (outputs[i] - View(output_origin)).cast<float>();
+      e.actions[row_of(i)] = (actions[i] - action_origin).cast<float>();
     }
     space.Clip(actions.span());
     batch.Step(actions.view());
@@ -97,7 +102,7 @@ void Sampler::Run(const Policy& policy, bool continuing, Group& group,
             "inputs or shorten its horizon; or, for a robot, use a smaller time step.");
       }
       const bool cut = batch.running(i) && batch.steps(i) == Length(group.first + i);
-      e.next_observations[row_of(i)] = batch.observations()[i].cast<float>();
+      e.next_observations[row_of(i)] = (batch.observations()[i] - origin).cast<float>();
       e.rewards[row_of(i)] = batch.reward(i);
       e.endings[row_of(i)] = cut ? Ending::kTruncated : batch.ending(i);
       e.ages[row_of(i)] = batch.steps(i);
@@ -109,9 +114,19 @@ void Sampler::Run(const Policy& policy, bool continuing, Group& group,
       batch.Reset(i, Episode(group.first + i));
       if (!continuing || e.endings[row_of(i)] != Ending::kTerminated) continue;
       e.endings[row_of(i)] = Ending::kRunning;
-      e.next_observations[row_of(i)] = batch.observations()[i].cast<float>();
+      e.next_observations[row_of(i)] = (batch.observations()[i] - origin).cast<float>();
     }
   }
+}
+
+Table<> Sampler::Glance(const Policy& policy, bool continuing) {
+  if (groups_.empty()) StartGroups();
+  SteadyPolicy steady(policy.spaces(), {policy.deviations().begin(), policy.deviations().end()});
+  Origin origin = Origin::Zero(policy.spaces());
+  const VectorView first = groups_[0].batch->observations()[0];
+  origin.observation.assign(first.begin(), first.end());
+  steady.set_origin(origin);
+  return Widen(Collect(steady, continuing).observations.view(), origin.observation);
 }
 
 const Experience& Sampler::Collect(const Policy& policy, bool continuing) {

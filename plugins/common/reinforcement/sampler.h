@@ -15,6 +15,9 @@ class Sampler {
 
   /// As Optimizer::Collect.
   const Experience& Collect(const Policy& policy, bool continuing);
+  /// Returns the observations of a batch in which actions have the policy's spread, but ignore what
+  /// they see. A policy that is not yet calibrated would act on it by the user's units.
+  Table<> Glance(const Policy& policy, bool continuing);
   int64_t steps_taken() const { return steps_taken_; }
 
   /// A system has no way to save a batch, so each open episode is saved as its actions, and

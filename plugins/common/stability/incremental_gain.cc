@@ -36,7 +36,7 @@ std::vector<Sums> RunPairs(const ClosedLoop& loop, Table<> x, Input input, doubl
   const double most = input == Input::kImpulse ? 1 : std::min(1.0, 3.0 / horizon);
   Table<> pushes(0, loop.size());
   for (size_t i = 0; i < sums.size(); ++i) {
-    sums[i].start = (x[2 * i] - x[(2 * i) + 1]).norm();
+    sums[i].start = loop.Norm(x[2 * i] - x[(2 * i) + 1]);
     pushes.Append(loop.Displacement(random, most * LogUniformShare(random)).view()[0]);
   }
   for (int t = 0; t <= horizon; ++t) {
@@ -46,9 +46,9 @@ std::vector<Sums> RunPairs(const ClosedLoop& loop, Table<> x, Input input, doubl
         if (input == Input::kWhite)
           pushes[i] = loop.Displacement(random, loop.Length(pushes[i]))[0];
         x[2 * i] += pushes[i];
-        sums[i].inputs += pushes[i].norm();
+        sums[i].inputs += loop.Norm(pushes[i]);
       }
-      const double distance = (x[2 * i] - x[(2 * i) + 1]).norm();
+      const double distance = loop.Norm(x[2 * i] - x[(2 * i) + 1]);
       sums[i].deviations += std::isfinite(distance)
                                 ? std::min(distance, std::pow(distance, exponent))
                                 : std::numeric_limits<double>::infinity();
@@ -75,9 +75,12 @@ double FitExponent(const ClosedLoop& loop, Random random) {
   }
   Table<> distances(0, x.rows());
   for (int t = 0; t <= kSteps; ++t, x = loop.Next(x.view())) {
-    distances.Append(
-        Table<>((x.view().rowwise() - x.view().row(x.rows() - 1)).rowwise().norm().transpose())
-            .view()[0]);
+    distances.Append(Table<>(((x.view().rowwise() - x.view().row(x.rows() - 1)) *
+                              loop.sizes().cwiseInverse().asDiagonal())
+                                 .rowwise()
+                                 .norm()
+                                 .transpose())
+                         .view()[0]);
   }
 
   std::vector<double> log_sizes;
@@ -156,10 +159,8 @@ void ExpertGainOptions::Declare(Schema& schema) {
       .AllowInfinite();
 }
 
-Gains ExpertGainOptions::Resolve(const Model& model, const Driver& expert,
-                                 const Episodes& episodes) const {
-  const Gains measured =
-      exponent && gamma ? Gains{} : MeasureGains(ClosedLoop(model, expert), episodes);
+Gains ExpertGainOptions::Resolve(const ClosedLoop& expert, const Episodes& episodes) const {
+  const Gains measured = exponent && gamma ? Gains{} : MeasureGains(expert, episodes);
   return {.exponent = exponent.value_or(measured.exponent),
           .zeta = std::nan(""),
           .gamma = gamma.value_or(measured.gamma)};

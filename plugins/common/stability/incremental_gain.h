@@ -1,12 +1,13 @@
 // Definition 3.2 of the stability paper, measured for the loop x' = F(x) + u, and with
 // Ψ = (1, 1, a₁, 1, 1, ζ, γ) as its Assumption 4.2 has it:
 //   Σₜ min(‖Δₜ‖, ‖Δₜ‖^a₁) ≤ ζ ‖ξ₁ − ξ₂‖ + γ Σₜ ‖uₜ‖.
+// The norm is ClosedLoop::Norm, so that units do not matter.
 #pragma once
 
 #include <optional>
 
 #include "core/schema.h"
-#include "plugins/common/stability/closed_loop.h"
+#include "plugins/common/stability/probing_metric.h"
 
 namespace myna {
 
@@ -36,7 +37,7 @@ struct ExpertGainOptions {
 
   void Declare(Schema& schema);
   /// Measures whichever was not given.
-  Gains Resolve(const Model& model, const Driver& expert, const Episodes& episodes) const;
+  Gains Resolve(const ClosedLoop& expert, const Episodes& episodes) const;
 };
 
 }  // namespace myna

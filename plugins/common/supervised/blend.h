@@ -11,7 +11,7 @@ namespace myna {
 /// where w is the expert's remaining share in the last round, and 0 before. The defaults are
 /// behaviour cloning's.
 struct Blend {
-  const Table<>* networks = nullptr;  ///< Their action at each row of the samples.
+  const Table<>* networks = nullptr;  ///< Their action at each row, measured as the labels are.
   double expert_weight = 1;           ///< β.
   double alpha = 1;
   bool last = true;

@@ -6,11 +6,13 @@
 
 #include "core/formatted.h"
 #include "plugins/common/control/linear_algebra.h"
+#include "plugins/common/nn/column_scales.h"
 
 namespace myna {
 namespace {
 
 constexpr double kCapFactor = 10;
+constexpr int kFirstEpisodes = 3;  // They set the origin and the scales.
 
 void CopyRow(const Model::Labelled& from, Eigen::Index row, Model::Labelled& to,
              Eigen::Index place) {
@@ -31,15 +33,16 @@ void CollectorOptions::Declare(Schema& schema) {
   schema
       .Add("noise", noise,
            "Deviation of the noise added to each action in training episodes, but not to its label "
-           "(DART).")
+           "(DART). With the default loss it is a share of that action's spread.")
       .AtLeast(0);
   schema.Add("adaptive_noise", adaptive_noise,
              "Give that noise the covariance of the learner's own errors, at the same total size.");
   schema
       .Add("state_cap", state_cap,
-           Formatted("A training state of larger norm is scaled down to this, and labelled anew. "
-                     "By default {} times the largest that the expert reached by itself, where "
-                     "the system's state can be set.",
+           Formatted("A training state farther than this from the middle start is pulled in, and "
+                     "labelled anew. By default {} times as far, in spreads, as the expert went by "
+                     "itself, "
+                     "where the system's state can be set.",
                      kCapFactor))
       .Above(0)
       .AllowInfinite();
@@ -54,7 +57,9 @@ Collector::Collector(const CollectorOptions& options, bool neighbours, const Con
     : options_(options),
       system_(context.RequireSystem()),
       expert_(context.RequireExpert()),
+      trainable_(dynamic_cast<Trainable*>(context.policy)),
       seed_(context.seed),
+      action_units_(system_.spaces().action.size(), 1.0),
       noise_(system_.spaces().action.size(),
              options.noise > 0 ? system_.spaces().action.size() : 0) {
   if (options.adaptive_noise && options.noise == 0) {
@@ -63,53 +68,104 @@ Collector::Collector(const CollectorOptions& options, bool neighbours, const Con
   }
   if (Model::Fits(context) || neighbours || std::isfinite(options.state_cap.value_or(INFINITY))) {
     model_.emplace(context, "Leave out learner.jacobian_weight and learner.state_cap.");
+    region_ = model_->Region();
+    state_weights_.assign(model_->size(), 1.0);
   }
   noise_.span().diagonal().setConstant(options.noise);
 }
 
 void Collector::Collect(int count, const Policy* policy, double expert_weight,
                         const Policy* student, Samples& samples) {
-  const Driver driver{.policy = policy,
-                      .expert = &expert_,
-                      .expert_weight = expert_weight,
-                      .noise = options_.noise > 0 ? &noise_ : nullptr};
   const bool expert_drives = expert_weight == 1;
   const double cap = options_.state_cap.value_or(
       expert_drives || largest_expert_state_ == 0 ? INFINITY : kCapFactor * largest_expert_state_);
-  const bool adapt = options_.adaptive_noise && student != nullptr;
   Table<> scatter(noise_.rows(), noise_.columns());
+  const auto play = [&](const Episodes& episodes, bool noisy) {
+    const Table<> noise(View(action_units_).head(noise_.rows()).asDiagonal() * noise_.view());
+    return Rollout(system_,
+                   {.policy = policy,
+                    .expert = &expert_,
+                    .expert_weight = expert_weight,
+                    .noise = noisy && options_.noise > 0 ? &noise : nullptr},
+                   episodes);
+  };
+  const auto keep = [&](const std::vector<Trajectory>& trajectories) {
+    for (const Trajectory& trajectory : trajectories)
+      Keep(trajectory, expert_drives, cap, options_.adaptive_noise ? student : nullptr, scatter,
+           samples);
+  };
 
-  for (const Episodes& block : Blocks(system_, {.stream = Random(seed_, "train"),
-                                                .first = cost_.expert_trajectories,
-                                                .count = count})) {
-    for (const Trajectory& trajectory : Rollout(system_, driver, block)) {
-      // The step on which an episode diverged was taken, though it is not kept.
-      const int diverged = trajectory.diverged() ? 1 : 0;
-      diverged_ += diverged;
-      cost_.expert_queries += trajectory.steps() + diverged;
-      cost_.environment_steps += trajectory.steps() + diverged;
-      const Random random = Random(seed_, "neighbours").For(cost_.expert_trajectories++);
-
-      Model::Labelled steps = Steps(trajectory);
-      for (int t = 0; model_ && expert_drives && t < trajectory.steps(); ++t) {
-        largest_expert_state_ =
-            std::max(largest_expert_state_, model_->state()(trajectory.states[t]).norm());
-      }
-      if (model_ && std::isfinite(cap)) Cap(steps, cap);
-      if (adapt) {
-        Table<> errors = steps.actions;
-        student->Act(steps.observations.view(), errors.span());
-        errors.span() -= steps.actions.view();
-        scatter.span() += errors.view().transpose().lazyProduct(errors.view());
-      }
-      if (samples.group() == 2) AddNeighbours(steps, random);
-      samples.Add(steps.observations.view(), steps.states.view(), steps.actions.view());
-    }
+  const Random stream(seed_, "train");
+  if (cost_.expert_trajectories == 0 && count > 0) {
+    const Episodes episodes{.stream = stream, .count = std::min(count, kFirstEpisodes)};
+    // Noise in spreads has to wait until those are known.
+    const std::vector<Trajectory> first = play(episodes, /*noisy=*/!options_.scaled);
+    Calibrate(first);
+    keep(first);
+    count -= episodes.count;
   }
+  for (const Episodes& block :
+       Blocks(system_, {.stream = stream, .first = cost_.expert_trajectories, .count = count}))
+    keep(play(block, /*noisy=*/true));
+
   if (const double total = scatter.view().diagonal().sum(); total > 0) {
     noise_ = SymmetricRoot(scatter.view());
     noise_.span() *= options_.noise * std::sqrt(static_cast<double>(noise_.rows()) / total);
   }
+}
+
+void Collector::Calibrate(const std::vector<Trajectory>& first) {
+  const Origin origin = nn::ChooseOrigin(first, system_.spaces());
+  if (trainable_ != nullptr) trainable_->OfferOrigin(origin);
+  if (model_ && !options_.state_cap) {
+    const std::vector<double> travels =
+        SpreadsAbout(model_->Visited(first).view(), View(region_.middle));
+    for (int j = 0; j < model_->size(); ++j) {
+      const double size = std::max(region_.spreads[j], travels[j]);
+      state_weights_[j] = size > 0 ? 1 / size : 0;
+    }
+  }
+  if (!options_.scaled || options_.noise == 0) return;
+  Table<> labels(0, system_.spaces().action.size());
+  for (const Trajectory& episode : first) {
+    for (int t = 0; t < episode.steps(); ++t) labels.Append(episode.labels[t]);
+  }
+  if (labels.rows() == 0) return;
+  const std::vector<float> spreads =
+      nn::MeasureColumns({Narrow(labels.view(), origin.action).view(), origin.action}).scale;
+  action_units_.assign(spreads.begin(), spreads.end());
+}
+
+// Adds the errors of `student`, unless that is null, to `scatter`.
+void Collector::Keep(const Trajectory& trajectory, bool expert_drives, double cap,
+                     const Policy* student, Table<>& scatter, Samples& samples) {
+  // The step on which an episode diverged was taken, though it is not kept.
+  const int diverged = trajectory.diverged() ? 1 : 0;
+  diverged_ += diverged;
+  cost_.expert_queries += trajectory.steps() + diverged;
+  cost_.environment_steps += trajectory.steps() + diverged;
+  const Random random = Random(seed_, "neighbours").For(cost_.expert_trajectories++);
+
+  Model::Labelled steps = Steps(trajectory);
+  if (model_ && expert_drives) {
+    for (int t = 0; t < trajectory.steps(); ++t)
+      largest_expert_state_ =
+          std::max(largest_expert_state_, SizeOf(model_->state()(trajectory.states[t])));
+  }
+  if (model_ && std::isfinite(cap)) Cap(steps, cap);
+  if (student != nullptr) {
+    Table<> errors = steps.actions;
+    student->Act(steps.observations.view(), errors.span());
+    errors.span() =
+        (errors.view() - steps.actions.view()) * View(action_units_).cwiseInverse().asDiagonal();
+    scatter.span() += errors.view().transpose().lazyProduct(errors.view());
+  }
+  if (samples.group() == 2) AddNeighbours(steps, random);
+  samples.Add(steps.observations.view(), steps.states.view(), steps.actions.view());
+}
+
+double Collector::SizeOf(const VectorView& x) const {
+  return (x - View(region_.middle)).cwiseProduct(View(state_weights_)).norm();
 }
 
 Model::Labelled Collector::Steps(const Trajectory& trajectory) const {
@@ -127,10 +183,11 @@ void Collector::Cap(Model::Labelled& steps, double cap) {
   std::vector<Eigen::Index> places;
   for (Eigen::Index t = 0; t < steps.states.rows(); ++t) {
     const VectorView x = model_->state()(steps.states.view()[t]);
-    if (x.norm() <= cap) continue;
+    if (SizeOf(x) <= cap) continue;
     places.push_back(t);
     capped.Append(x);
-    capped[capped.rows() - 1] *= cap / x.norm();
+    capped[capped.rows() - 1] =
+        View(region_.middle) + (x - View(region_.middle)) * (cap / SizeOf(x));
   }
   const Model::Labelled labelled = Query(capped.view());
   for (Eigen::Index i = 0; i < capped.rows(); ++i) CopyRow(labelled, i, steps, places[i]);
@@ -140,7 +197,7 @@ void Collector::Cap(Model::Labelled& steps, double cap) {
 void Collector::AddNeighbours(Model::Labelled& steps, Random random) {
   const Eigen::Index count = steps.states.rows();
   Table<> y(steps.states.view().middleCols(model_->state().first, model_->size()));
-  const std::vector<double> sizes = TypicalSizes(y.view());
+  const std::vector<double> sizes = SpreadsAbout(y.view(), View(region_.middle));
   for (Eigen::Index t = 0; t < count; ++t) {
     for (int j = 0; j < model_->size(); ++j)
       y[t][j] += ((2 * random.Below(2)) - 1) * options_.neighbour_distance * sizes[j];
@@ -173,6 +230,8 @@ void Collector::Save(Archive out) const {
   cost_.Save(out.Scope("cost"));
   out.PutInteger("diverged", diverged_);
   out.PutNumber("largest_expert_state", largest_expert_state_);
+  out.Put("state_weights", state_weights_);
+  out.Put("action_units", action_units_);
   out.Put("noise", noise_.values(), {noise_.rows(), noise_.columns()});
 }
 
@@ -180,6 +239,10 @@ void Collector::Load(const Archive& in) {
   cost_.Load(in.Scope("cost"));
   diverged_ = in.GetInteger("diverged");
   largest_expert_state_ = in.GetNumber("largest_expert_state");
+  if (in.Has("state_weights")) {  // Version 1 measured in the user's units.
+    in.Get("state_weights", state_weights_);
+    in.Get("action_units", action_units_);
+  }
   in.Get("noise", noise_.values(), {noise_.rows(), noise_.columns()});
 }
 

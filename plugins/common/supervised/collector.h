@@ -8,6 +8,7 @@
 #include "core/learner.h"
 #include "core/rollout.h"
 #include "core/schema.h"
+#include "core/trainable.h"
 #include "plugins/common/control/model.h"
 #include "plugins/common/supervised/samples.h"
 
@@ -21,6 +22,7 @@ struct CollectorOptions {
   bool adaptive_noise = false;
   std::optional<double> state_cap;
   double neighbour_distance = 0.1;
+  bool scaled = false;  ///< The noise is in spreads of each action, as the loss is.
 
   void Declare(Schema& schema);
   /// Fills in `trajectories` if it was not given, and returns it.
@@ -47,6 +49,10 @@ class Collector {
   void Load(const Archive& in);
 
  private:
+  void Calibrate(const std::vector<Trajectory>& first);
+  void Keep(const Trajectory& trajectory, bool expert_drives, double cap, const Policy* student,
+            Table<>& scatter, Samples& samples);
+  double SizeOf(const VectorView& x) const;
   Model::Labelled Steps(const Trajectory& trajectory) const;
   void Cap(Model::Labelled& steps, double cap);
   void AddNeighbours(Model::Labelled& steps, Random random);
@@ -55,12 +61,16 @@ class Collector {
   CollectorOptions options_;
   const System& system_;
   const Expert& expert_;
+  Trainable* trainable_;
   std::optional<Model> model_;
+  StartRegion region_;
   int64_t seed_;
 
   Cost cost_;
   int64_t diverged_ = 0;
   double largest_expert_state_ = 0;
+  std::vector<double> state_weights_;  // In SizeOf.
+  std::vector<double> action_units_;   // Of the noise.
   Table<> noise_;
 };
 

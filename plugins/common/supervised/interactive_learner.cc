@@ -77,6 +77,11 @@ void InteractiveLearner::CollectRound(const Policy& policy) {
 }
 
 Figures InteractiveLearner::FitRound(const Table<>* networks) {
+  Table<> own;
+  if (networks == nullptr && constrained()) {
+    own = Table<>(network().EvaluateFloats(samples().observations()).view());
+    networks = &own;
+  }
   const Blend blend{.networks = networks,
                     .expert_weight = ExpertWeight(round_),
                     .alpha = alpha(),

@@ -40,7 +40,8 @@ class InteractiveLearner : public SupervisedLearner {
   /// Collects this round's share of the trajectories, driven by the expert mixed with `policy`.
   void CollectRound(const Policy& policy);
   /// Fits network() to the data, from its present parameters, and moves on to the next round.
-  /// The constraints need `networks`, as a Blend has them. Returns the round's line of the log.
+  /// The constraints use `networks`, as a Blend has them, or by default the actions of network().
+  /// Returns the round's line of the log.
   Figures FitRound(const Table<>* networks = nullptr);
 
  private:

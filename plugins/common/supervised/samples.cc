@@ -1,14 +1,14 @@
 #include "plugins/common/supervised/samples.h"
+#include "plugins/common/nn/column_scales.h"
 
 #include <utility>
 #include <vector>
 
-#include "plugins/common/nn/shape.h"
-
 namespace myna {
 
 Samples::Samples(const Spaces& spaces, Layout layout)
-    : observation_size_(spaces.observation.size()),
+    : zero_(Origin::Zero(spaces)),
+      observation_size_(spaces.observation.size()),
       action_size_(spaces.action.size()),
       discrete_(spaces.action.discrete),
       layout_(std::move(layout)),
@@ -19,8 +19,9 @@ void Samples::Add(MatrixView observations, MatrixView states, MatrixView labels)
   const Eigen::Index count = labels.rows();
   table_.Resize(rows() + count);
   Rows<float> added = table_.span().bottomRows(count);
-  added.leftCols(observation_size_) = observations.cast<float>();
-  added.middleCols(observation_size_, action_size_) = labels.cast<float>();
+  added.leftCols(observation_size_) =
+      (observations.rowwise() - View(origin().observation).transpose()).cast<float>();
+  added.middleCols(observation_size_, action_size_) = MeasureActions(labels).view().cast<float>();
   std::vector<double> g(gain() ? gain()->size() : 0);
   for (Eigen::Index i = 0; i < count; ++i) {
     if (layout_.state) states_.Append((*layout_.state)(states[i]));
@@ -45,12 +46,20 @@ double Samples::BytesPerSample() const {
       group() * ((sizeof(float) * table_.columns()) + (sizeof(double) * states_.columns())));
 }
 
-void Samples::WeighBySpread(Rows<const float> labels) {
+Table<> Samples::RestoreActions(MatrixView rows) const {
+  return Table<>(rows.rowwise() + View(origin().action).transpose());
+}
+
+Table<> Samples::MeasureActions(MatrixView rows) const {
+  return Table<>(rows.rowwise() - View(origin().action).transpose());
+}
+
+void Samples::WeighBySpread(const Samples& from) {
   if (weights_.rows() > 0) return;
-  std::vector<float> mean(action_size_);
-  std::vector<float> spread(action_size_);
-  nn::MeasureColumns(labels, /*centre=*/true, mean, spread);
-  weights_ = Table<float>(Column<float>(spread.data(), action_size_).cwiseInverse());
+  const std::vector<float> spreads =
+      nn::MeasureColumns({from.labels(), origin().action}, /*centre=*/true, from.observations())
+          .scale;
+  weights_ = Table<float>(Column<const float>(spreads.data(), action_size_).cwiseInverse());
 }
 
 void Samples::Save(Archive out) const {

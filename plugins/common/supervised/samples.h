@@ -4,6 +4,7 @@
 
 #include "core/archive.h"
 #include "core/matrix.h"
+#include "core/policy.h"
 #include "core/system.h"
 #include "plugins/common/control/input_gain.h"
 
@@ -18,6 +19,9 @@ class Samples {
     std::optional<Columns> state{};   ///< Keep this field too.
     /// A sample is two adjacent rows: a state, and a neighbour of it.
     bool neighbours = false;
+    /// What observations and labels are measured from, if not zero. It must not change while there
+    /// are rows.
+    const Origin* origin = nullptr;
   };
 
   Samples(const Spaces& spaces, Layout layout);
@@ -38,20 +42,29 @@ class Samples {
   Rows<const float> labels() const {
     return table_.view().middleCols(observation_size_, action_size_);
   }
+  /// Turn rows like those two into the system's own numbers, and actions back.
+  Table<> RestoreObservations(Rows<const float> rows) const {
+    return Widen(rows, origin().observation);
+  }
+  Table<> RestoreActions(MatrixView rows) const;
+  Table<> MeasureActions(MatrixView rows) const;
   MatrixView states() const { return states_.view(); }
   const std::optional<InputGain>& gain() const { return layout_.gain; }
   const float* gain_of(int row) const { return labels()[row].data() + action_size_; }
 
   /// What multiplies each action's error. Empty if nothing does.
   std::span<const float> weights() const { return weights_.values(); }
-  /// Makes the weights one over the spread of each of these labels, unless there are weights
+  /// Makes the weights one over the spread of each label of `from`, unless there are weights
   /// already.
-  void WeighBySpread(Rows<const float> labels);
+  void WeighBySpread(const Samples& from);
 
   void Save(Archive out) const;
   void Load(const Archive& in);
 
  private:
+  const Origin& origin() const { return layout_.origin != nullptr ? *layout_.origin : zero_; }
+
+  Origin zero_;
   int observation_size_;
   int action_size_;
   bool discrete_;

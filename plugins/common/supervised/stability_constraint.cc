@@ -5,6 +5,8 @@
 
 #include "core/registry.h"
 #include "plugins/common/control/decrease.h"
+#include "plugins/common/nn/column_scales.h"
+#include "plugins/common/stability/probing_metric.h"
 
 namespace myna {
 namespace {
@@ -14,8 +16,21 @@ namespace {
 constexpr double kTolerance = 1e-3;
 constexpr double kAscentRate = 1;
 
+// `actions` are measured as the labels are.
+Table<> Next(const Model& model, const Samples& samples, const Table<>& actions) {
+  return model.Next(samples.states(), samples.RestoreActions(actions.view()).view());
+}
+
 Table<> ExpertNext(const Model& model, const Samples& samples) {
-  return model.Next(samples.states(), Table<>(samples.labels()).view());
+  return Next(model, samples, Table<>(samples.labels()));
+}
+
+// Returns the limits as two rows, measured as the labels are.
+Table<float> LimitsOf(const Space& space, const Samples& samples) {
+  Table<> limits(0, space.size());
+  limits.Append(View(space.low));
+  limits.Append(View(space.high));
+  return Table<float>(samples.MeasureActions(limits.view()).view());
 }
 
 }  // namespace
@@ -33,6 +48,7 @@ void StabilityConstraint::Options::Declare(Schema& schema) {
 StabilityConstraint::StabilityConstraint(Options& options, const Context& context)
     : method_(options.method),
       model_(context, "Leave out learner.certificate."),
+      region_(model_.Region()),
       certificate_(
           context.registry->MakeNested<Certificate>(*options.certificate, "quadratic", context)),
       learned_(dynamic_cast<LearnedCertificate*>(certificate_.get())),
@@ -78,13 +94,13 @@ Table<> StabilityConstraint::NextUnder(const Samples& samples, const Blend& blen
   Table<> actions = blend.Fixed(samples);
   actions.span() +=
       blend.share() * network.EvaluateFloats(samples.observations()).view().cast<double>();
-  return model_.Next(samples.states(), actions.view());
+  return Next(model_, samples, actions);
 }
 
 void StabilityConstraint::Linearize(const Samples& samples, const Blend& blend) {
   const bool incremental = certificate_->incremental();
-  const Space& limits = model_.system().spaces().action;
-  const int m = limits.size();
+  const Table<float> limits = LimitsOf(model_.system().spaces().action, samples);
+  const int m = static_cast<int>(limits.columns());
   // With neighbours but a certificate about the origin, each row is a sample of its own.
   group_ = incremental ? 2 : 1;
   const int count = samples.rows() / group_;
@@ -96,15 +112,16 @@ void StabilityConstraint::Linearize(const Samples& samples, const Blend& blend) 
   const Table<> centre = Embed(*certificate_, next.view());
   const Table<> experts = Separations(*certificate_, next.view());
   Table<> offsets = experts;
-  const std::vector<double> sizes = TypicalSizes(labels.view());
+  const std::vector<float> spreads = nn::MeasureColumns({samples.labels()}).scale;
+  double reach = 0;  // The most that an error of one spread in an action moves the embedding.
   for (int j = 0; j < m; ++j) {
     // Toward the inside of the limits. The step is large enough for a certificate in float.
     Table<> nudged = labels;
-    const double step = std::min(0.01 * sizes[j], (limits.high[j] - limits.low[j]) / 2);
+    const double step = std::min(0.01 * spreads[j], (limits[1][j] - limits[0][j]) / 2.0);
     if (step == 0) continue;
     for (int row = 0; row < samples.rows(); ++row)
-      nudged[row][j] += labels[row][j] + step <= limits.high[j] ? step : -step;
-    Table<> slopes = Embed(*certificate_, model_.Next(samples.states(), nudged.view()).view());
+      nudged[row][j] += labels[row][j] + step <= limits[1][j] ? step : -step;
+    Table<> slopes = Embed(*certificate_, Next(model_, samples, nudged).view());
     for (int row = 0; row < samples.rows(); ++row) {
       const int member = row % group_;
       slopes[row] = (slopes[row] - centre[row]) /
@@ -112,7 +129,11 @@ void StabilityConstraint::Linearize(const Samples& samples, const Blend& blend) 
       offsets[row / group_] += (fixed[row][j] - labels[row][j]) * slopes[row];
       hinge.slope(row / group_, (member * m) + j) = (blend.share() * slopes[row]).cast<float>();
     }
+    if (samples.weights().empty()) continue;
+    const Eigen::VectorXd norms = slopes.view().rowwise().norm();
+    reach = std::max(reach, Median({norms.begin(), norms.end()}) / samples.weights()[j]);
   }
+  unit_ = std::isnormal(reach) ? reach : 1;
   const Table<> before = Separations(*certificate_, samples.states());
   for (int i = 0; i < count; ++i) {
     // NaN, where even the expert's next state is not finite, compares as no violation.
@@ -121,9 +142,7 @@ void StabilityConstraint::Linearize(const Samples& samples, const Blend& blend) 
     // Where the expert's action is at a limit, asking for more would only push past that limit.
     for (int row = i * group_; row < (i + 1) * group_; ++row) {
       const auto label = samples.labels()[row].array();
-      if ((label <= View(limits.low).array().cast<float>() ||
-           label >= View(limits.high).array().cast<float>())
-              .any()) {
+      if ((label <= limits[0].array() || label >= limits[1].array()).any()) {
         hinge.allowed(i) = std::max(hinge.allowed(i), static_cast<float>(experts[i].norm()));
       }
     }
@@ -140,7 +159,11 @@ void StabilityConstraint::AfterStep(std::span<const int> rows, std::span<float> 
 
 Figures StabilityConstraint::Measure(const Samples& samples, const Blend& blend,
                                      const Policy& network) const {
-  const std::vector<double> sizes = model_.StartSizes();
+  std::vector<double> sizes = SpreadsAbout(samples.states(), View(region_.middle));
+  for (size_t j = 0; j < sizes.size(); ++j) {
+    if (region_.spreads[j] > 0 || sizes[j] == 0)
+      sizes[j] = region_.spreads[j] > 0 ? region_.spreads[j] : 1;
+  }
   const auto measure = [&](const Table<>& next) {
     return MeasureDecrease(*certificate_, samples.states(), next.view(), View(sizes));
   };

@@ -48,7 +48,7 @@ class StabilityConstraint final : public Term {
   Figures Measure(const Samples& samples, const Blend& blend, const Policy& network) const;
 
   double Add(Tile& tile) const override {
-    return multiplier_ * hinge_->Add(tile, static_cast<float>(multiplier_));
+    return multiplier_ / unit_ * hinge_->Add(tile, static_cast<float>(multiplier_ / unit_));
   }
   void AfterStep(std::span<const int> rows, std::span<float> parameters) override;
 
@@ -61,9 +61,11 @@ class StabilityConstraint final : public Term {
 
   Method method_;
   Model model_;
+  StartRegion region_;
   std::unique_ptr<Certificate> certificate_;
   LearnedCertificate* learned_;
   double multiplier_;
+  double unit_ = 1;  // Of √V, which puts it on the scale of a loss that is in spreads.
   int group_ = 1;
   std::optional<NormHinge> hinge_;
 };

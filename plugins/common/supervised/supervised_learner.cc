@@ -5,13 +5,15 @@
 
 #include "core/formatted.h"
 #include "core/memory.h"
+#include "plugins/common/nn/column_scales.h"
 
 namespace myna {
 namespace {
 
 // Returns `shown`, after refusing the options that need more than recorded steps.
 Demonstrations* Checked(Demonstrations* shown, SupervisedOptions& options, const Context& context) {
-  options.loss = options.loss.value_or(shown != nullptr ? LossKind::kScaledNorm : LossKind::kNorm);
+  options.loss = options.loss.value_or(LossKind::kScaledNorm);
+  options.scaled = options.loss == LossKind::kScaledNorm;
   if (shown == nullptr) {
     context.RequireExpert();
   } else if (!shown->outline().actions) {
@@ -39,7 +41,8 @@ Samples::Layout LayoutFor(const SupervisedOptions& options, const StabilityConst
                            "explicit trust region",
                            "Leave those options out.");
   }
-  Samples::Layout layout{.neighbours = options.jacobian_weight > 0};
+  Samples::Layout layout{.neighbours = options.jacobian_weight > 0,
+                         .origin = &context.policy->origin()};
   if (options.loss == LossKind::kWeightedNorm)
     layout.gain.emplace(context, R"(Set learner.loss = "norm".)");
   if (stability != nullptr) {
@@ -56,7 +59,8 @@ void SupervisedOptions::Declare(Schema& schema) {
   schema.Choice(
       "loss", loss, {"norm", "weighted_norm", "scaled_norm"},
       "A sample's loss is |u - u*|; or |g(x)(u - u*)| on a control-affine system; or the norm with "
-      "each action divided by its spread. By default the first, or from demonstrations the last.");
+      "each action divided by its spread. That is the default, and the only one that does not "
+      "depend on units.");
   schema
       .Add("jacobian_weight", jacobian_weight,
            "Weight on matching the expert's Jacobian (TaSIL). It costs a second expert query for "
@@ -80,6 +84,7 @@ SupervisedLearner::SupervisedLearner(SupervisedOptions& options, int kept_trajec
                      : nullptr),
       samples_(network_.spaces(), LayoutFor(options, stability_.get(), context)),
       scaled_(options.loss == LossKind::kScaledNorm && !samples_.discrete()),
+      constrained_(stability_ || options.trust_region.form == TrustRegion::Form::kExplicit),
       jacobian_(options.jacobian_weight > 0
                     ? std::make_unique<JacobianMatching>(samples_, options.jacobian_weight,
                                                          options.neighbour_distance)
@@ -120,7 +125,10 @@ void SupervisedLearner::Collect(int count, const Policy* policy, double expert_w
 }
 
 void SupervisedLearner::Show(int first, int count, Samples& samples) {
-  if (first == 0) cost_.expert_trajectories = cost_.expert_queries = 0;
+  if (first == 0) {
+    cost_.expert_trajectories = cost_.expert_queries = 0;
+    trainable_.OfferOrigin(nn::ChooseOrigin(shown_->episodes(), network_.spaces()));
+  }
   for (const Trajectory& episode : std::span(shown_->episodes()).subspan(first, count)) {
     samples.Add(episode.observations.view().topRows(episode.steps()), episode.states.view(),
                 episode.actions.view());
@@ -141,13 +149,16 @@ double SupervisedLearner::Train(const Stretch& stretch, const Blend& blend) {
     throw std::runtime_error("There is nothing to learn from: every episode diverged at once.");
   }
   trainable_.Calibrate(samples_.observations(), samples_.labels());
-  if (scaled_) samples_.WeighBySpread(samples_.labels());
+  if (scaled_) samples_.WeighBySpread(samples_);
   std::vector<Term*> terms{&trust_region_};
   if (stretch.from == 0) trust_region_.Begin(blend, trainable_.parameters());
   if (jacobian_) terms.push_back(jacobian_.get());
   if (stability_) {
-    stretch.from == 0 ? stability_->Begin(samples_, blend, network_, cost_)
-                      : stability_->Continue(samples_, blend, network_, cost_);
+    if (stretch.from == 0) {
+      stability_->Begin(samples_, blend, network_, cost_);
+    } else {
+      stability_->Continue(samples_, blend, network_, cost_);
+    }
     terms.push_back(stability_.get());
   }
   cost_.optimizer_steps += stretch.to - stretch.from;

@@ -37,6 +37,7 @@ class SupervisedLearner : public Learner {
  public:
   const Policy& policy() const override { return network_; }
   const Certificate* certificate() const override;
+  bool learns_spread() const override { return false; }
   Cost cost() const override;
   Figures findings() const override { return findings_; }
   std::vector<std::string> warnings() const override;
@@ -62,6 +63,8 @@ class SupervisedLearner : public Learner {
   /// The policy that is trained.
   Policy& network() { return network_; }
   Trainable& trainable() { return trainable_; }
+  /// Whether the fit depends on the policy that it will be blended with.
+  bool constrained() const { return constrained_; }
   Samples& samples() { return samples_; }
   const Samples& samples() const { return samples_; }
 
@@ -73,6 +76,7 @@ class SupervisedLearner : public Learner {
   Samples samples_;
   int most_rows_ = 0;
   bool scaled_;
+  bool constrained_;
   std::optional<Collector> collector_;
   Cost cost_;  // Apart from the collector's.
   std::unique_ptr<JacobianMatching> jacobian_;

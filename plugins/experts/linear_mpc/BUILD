@@ -3,8 +3,5 @@ load("//bazel:rules.bzl", "myna_plugin")
 myna_plugin(
     name = "linear_mpc",
     test_deps = ["//plugins/common"],
-    deps = [
-        "//plugins/common",
-        "//third_party:proxsuite",
-    ],
+    deps = ["//plugins/common"],
 )

@@ -1,133 +1,124 @@
 #include "plugins/experts/linear_mpc/planner.h"
 
+#include <Eigen/Cholesky>
 #include <cmath>
 #include <limits>
-#include <proxsuite/proxqp/dense/wrapper.hpp>
+
+#include "plugins/common/control/least_distance.h"
 
 namespace myna {
 namespace {
 
-namespace qp = proxsuite::proxqp;
 using Matrix = Eigen::MatrixXd;
 using Vector = Eigen::VectorXd;
 
-constexpr double kNoLimit = 1e20;  // ProxQP's own stand-in for infinity.
-// Heavy, so that the limits give little where they must, but light enough to converge.
-constexpr double kSlackPenalty = 1e3;
-constexpr double kTolerance = 1e-6;  // Rows are in units of their limits.
+constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+// Limits hold to about nine digits of the terms that they are compared with, and so never more
+// loosely because a limit is large.
+bool Solve(MatrixView rows, const Vector& low, const Vector& high, const Vector& free, Vector& w) {
+  const Vector tolerances =
+      1e-9 * (free.cwiseAbs() + low.cwiseAbs().cwiseMin(high.cwiseAbs()).cwiseMin(1));
+  w.resize(rows.cols());
+  return SolveLeastDistance(rows, View(Vector(low - free)), View(Vector(high - free)),
+                            View(tolerances), {w.data(), w.size()}) == Solution::kOptimal;
+}
 
 }  // namespace
 
-Problem::Problem(const LinearQuadratic& plant, const Regulator& regulator, int horizon,
+Planner::Planner(const LinearQuadratic& plant, const Regulator& regulator, int horizon,
                  const Space& inputs, const std::vector<double>& state_limits)
-    : horizon(horizon), gain(regulator.gain.view()) {
+    : gain_(regulator.gain), value_(regulator.value) {
   const Matrix b = plant.b();
-  const Matrix loop = plant.a() + b * gain;
+  const Matrix loop = plant.a() + b * gain_.view();
   const Eigen::Index n = b.rows();
   const Eigen::Index m = b.cols();
-  const bool slack = View(state_limits).array().isFinite().any();
-  const Eigen::Index unknowns = (m * horizon) + (slack ? 1 : 0);
+  const Eigen::Index unknowns = m * horizon;
+  const Matrix stage = plant.r() + b.transpose() * value_.view() * b;
+  const Matrix move = stage.llt().matrixU().solve(Matrix::Identity(m, m));
+  first_move_ = Table<>(move);
 
   // A row holds a quantity's dependence on the unknowns, then on x, and its two limits.
   Table<> rows(0, unknowns + n + 2);
-  const auto limit = [&](const Vector& quantity, double give, double least, double most) {
-    Vector row(rows.columns());
-    row << quantity, std::max(least, -kNoLimit), std::min(most, kNoLimit);
-    if (slack) row[unknowns - 1] = give;
-    rows.Append(View(row));
+  Table<> of_states = rows;
+  const auto limit = [](Table<>& table, const Vector& quantity, double least, double most) {
+    const double unit = std::min(-least, most);
+    if (std::isinf(unit)) return;
+    table.Resize(table.rows() + 1);
+    table[table.rows() - 1] << quantity / unit, least / unit, most / unit;
   };
   Matrix x = Matrix::Zero(n, unknowns + n);
   x.rightCols(n).setIdentity();
   for (int t = 0; t < horizon; ++t) {
-    Matrix u = gain * x;
-    u.middleCols(t * m, m).diagonal().array() += 1;
-    for (int j = 0; j < m; ++j) {
-      const double unit = std::min(-inputs.low[j], inputs.high[j]);
-      if (std::isfinite(unit))
-        limit(u.row(j) / unit, 0, inputs.low[j] / unit, inputs.high[j] / unit);
-    }
+    Matrix u = gain_.view() * x;
+    u.middleCols(t * m, m) += move;
+    for (int j = 0; j < m; ++j) limit(rows, u.row(j), inputs.low[j], inputs.high[j]);
     x = loop * x;
-    x.middleCols(t * m, m) += b;
-    for (int i = 0; i < n; ++i) {
-      if (std::isinf(state_limits[i])) continue;
-      limit(x.row(i) / state_limits[i], -1, -kNoLimit, 1);
-      limit(x.row(i) / state_limits[i], 1, -1, kNoLimit);
-    }
+    x.middleCols(t * m, m) += b * move;
+    for (int i = 0; i < n; ++i) limit(of_states, x.row(i), -state_limits[i], state_limits[i]);
   }
-  if (slack) limit(Vector::Zero(unknowns + n), 1, 0, kNoLimit);
-  effect = rows.view().leftCols(unknowns);
-  response = rows.view().middleCols(unknowns, n);
-  low = rows.view().col(unknowns + n);
-  high = rows.view().col(unknowns + n + 1);
-
-  // The cost's unit is that of a state at its tightest limit, whatever the user's units are.
-  const Matrix stage = plant.r() + b.transpose() * regulator.value.view() * b;
-  const double unit = slack
-                          ? (regulator.value.view().diagonal().array().max(1e-12 * stage.trace()) *
-                             View(state_limits).array().square())
-                                .minCoeff()
-                          : stage.trace();
-  hessian = Matrix::Zero(unknowns, unknowns);
-  gradient = Vector::Zero(unknowns);
-  for (int t = 0; t < horizon; ++t) hessian.block(t * m, t * m, m, m) = stage / unit;
-  if (slack) hessian(unknowns - 1, unknowns - 1) = gradient[unknowns - 1] = kSlackPenalty;
+  state_rows_ = of_states.rows();
+  for (Eigen::Index i = 0; i < state_rows_; ++i) rows.Append(of_states.view()[i]);
+  effect_ = Table<>(rows.view().leftCols(unknowns));
+  response_ = Table<>(rows.view().middleCols(unknowns, n));
+  low_ = rows.view().col(unknowns + n);
+  high_ = rows.view().col(unknowns + n + 1);
 }
 
-struct Planner::Solver : qp::dense::QP<double> {
-  Solver(Eigen::Index unknowns, Eigen::Index limits) : QP(unknowns, 0, limits) {
-    work.active_set_up.setZero();  // ProxQP reads these before it sets them.
-    work.active_set_low.setZero();
+Planner::Outcome Planner::Plan(VectorView x, VectorSpan action) const {
+  action = gain_.view().lazyProduct(x);
+  const Vector free = response_.view().lazyProduct(x);
+  if ((low_.array() <= free.array() && free.array() <= high_.array()).all()) return {};
+
+  Vector plan;
+  Outcome outcome;
+  if (!Solve(effect_.view(), low_, high_, free, plan)) {
+    if (state_rows_ == 0) return {.converged = false};
+    outcome = Relax(free, std::sqrt(x.dot(value_.view().lazyProduct(x))), plan);
   }
-};
-
-Planner::Planner(const Problem& problem) : problem_(problem) {}
-
-Planner::~Planner() = default;
-
-double Planner::Plan(VectorView x, VectorSpan action) {
-  const Problem& p = problem_;
-  action = p.gain.lazyProduct(x);
-  const Vector free = p.response.lazyProduct(x);
-  const Vector low = p.low - free;
-  const Vector high = p.high - free;
-  if ((low.array() <= 0).all() && (high.array() >= 0).all()) return 0;  // The regulator is optimal.
-
-  Solve(low, high, /*may_be_infeasible=*/false);
-  Vector plan = solver_->results.x;
-  if (p.limits_states() && plan[plan.size() - 1] > kTolerance) {
-    // The limits may have given only because that was cheaper than the penalty.
-    Vector hard = high;
-    hard[hard.size() - 1] = 0;
-    if (Solve(low, hard, /*may_be_infeasible=*/true)) plan = solver_->results.x;
-  }
-  action += plan.head(action.size());
-  return p.limits_states() ? plan[plan.size() - 1] : 0;
+  if (outcome.converged) action += first_move_.view().lazyProduct(plan.head(action.size()));
+  return outcome;
 }
 
-bool Planner::Solve(const Vector& low, const Vector& high, bool may_be_infeasible) {
-  const Problem& p = problem_;
-  const auto none = proxsuite::nullopt;
-  if (solver_) {
-    solver_->update(none, none, none, none, none, low, high);
-  } else {
-    solver_ = std::make_unique<Solver>(p.hessian.rows(), p.effect.rows());
-    // From the last solution, ProxQP can stop at a point that is not optimal or fail to converge,
-    // and saves little time. From nothing, the action is also a pure function of the state.
-    solver_->settings.initial_guess = qp::InitialGuessStatus::NO_INITIAL_GUESS;
-    solver_->settings.check_duality_gap = true;
-    solver_->settings.eps_abs = solver_->settings.eps_duality_gap_abs = kTolerance;
-    solver_->settings.eps_rel = solver_->settings.eps_duality_gap_rel = 1e-9;
-    solver_->settings.max_iter = 200;
-    solver_->init(p.hessian, p.gradient, none, none, p.effect, low, high);
-  }
-  solver_->settings.eps_primal_inf = may_be_infeasible ? 1e-9 : 0;
-  solver_->solve();
-  // Where many limits are active at once it can run out of iterations very near the solution. After
-  // any other failure, x is a certificate of infeasibility and not a plan.
-  const auto& info = solver_->results.info;
-  return (info.status == qp::QPSolverOutput::PROXQP_SOLVED ||
-          info.status == qp::QPSolverOutput::PROXQP_MAX_ITER_REACHED) &&
-         info.pri_res <= 100 * kTolerance;
+// Each stage adds excesses to the unknowns, at a weight that dwarfs the cost.
+Planner::Outcome Planner::Relax(const Vector& free, double cost_root, Vector& plan) const {
+  constexpr double kWeight = 1e4;
+  constexpr double kMargin = 1e-6;  // Leaves the second stage some room to be feasible in.
+  const Eigen::Index unknowns = effect_.columns();
+  const Eigen::Index k = state_rows_;
+  const Eigen::Index inputs = effect_.rows() - k;
+
+  // Keeping to the input limits alone may cost far more than the regulator does.
+  if (!Solve(effect_.view().topRows(inputs), low_.head(inputs), high_.head(inputs),
+             free.head(inputs), plan))
+    return {.converged = false};
+  const Vector unchecked = free.tail(k) + effect_.view().bottomRows(k).lazyProduct(plan);
+  const double give =
+      unchecked.cwiseAbs().maxCoeff() / (kWeight * std::hypot(cost_root, plan.norm()));
+
+  // Each state has two rows: with one excess that they all share, its upper and its lower limit.
+  Table<> rows(inputs + (2 * k), unknowns + 1);
+  rows.span().leftCols(unknowns) << effect_.view(), effect_.view().bottomRows(k);
+  rows.span().col(unknowns).tail(2 * k) << Vector::Constant(k, -give), Vector::Constant(k, give);
+  Vector low(rows.rows());
+  Vector high(rows.rows());
+  Vector frees(rows.rows());
+  low << low_.head(inputs), Vector::Constant(k, -kInfinity), low_.tail(k);
+  high << high_, Vector::Constant(k, kInfinity);
+  frees << free, free.tail(k);
+  if (!Solve(rows.view(), low, high, frees, plan)) return {.converged = false};
+  const double peak = give * plan[unknowns];
+
+  // Or else the state could stay that far out for good. Now its rows are the limits with an excess
+  // of its own, and the limits widened to the peak.
+  Table<> each(rows.rows(), unknowns + k);
+  each.span().leftCols(unknowns) = rows.view().leftCols(unknowns);
+  each.span().block(inputs, unknowns, k, k).diagonal().setConstant(give);
+  const double widened = (1 + peak) * (1 + kMargin);
+  low << low_, Vector::Constant(k, -widened);
+  high << high_, Vector::Constant(k, widened);
+  if (Vector better; Solve(each.view(), low, high, frees, better)) plan = better;
+  return {.excess = peak};
 }
 
 }  // namespace myna

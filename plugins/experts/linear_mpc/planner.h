@@ -1,7 +1,6 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <memory>
 #include <vector>
 
 #include "core/space.h"
@@ -11,43 +10,34 @@ namespace myna {
 
 /// The MPC's quadratic program, with the states eliminated. Writing u_t = K x_t + v_t keeps it well
 /// conditioned for an unstable A, and with the Riccati solution as the terminal cost it leaves
-///   minimise  Σ v_tᵀ (R + BᵀPB) v_t  +  penalty(s)
-///   subject to  low ≤ effect · (v, s) + response · x ≤ high.
-/// The last unknown s ≥ 0, present if any state is limited, is the share by which those limits
-/// give.
-struct Problem {
-  Problem(const LinearQuadratic& plant, const Regulator& regulator, int horizon,
-          const Space& inputs, const std::vector<double>& state_limits);
-
-  bool limits_states() const { return hessian.rows() > gain.rows() * horizon; }
-
-  int horizon;
-  Eigen::MatrixXd gain;
-  Eigen::MatrixXd hessian;
-  Eigen::VectorXd gradient;
-  Eigen::MatrixXd effect;
-  Eigen::MatrixXd response;
-  Eigen::VectorXd low;
-  Eigen::VectorXd high;
-};
-
-/// Solves a Problem at one state after another.
+/// Σ v_tᵀ (R + BᵀPB) v_t. In unknowns w that make this ‖w‖², it is
+///   minimise  ‖w‖²  subject to  low ≤ effect · w + response · x ≤ high.
 class Planner {
  public:
-  explicit Planner(const Problem& problem);
-  ~Planner();
+  Planner(const LinearQuadratic& plant, const Regulator& regulator, int horizon,
+          const Space& inputs, const std::vector<double>& state_limits);
 
-  /// Writes the plan's first action, and returns s.
-  double Plan(VectorView x, VectorSpan action);
+  struct Outcome {
+    double excess = 0;      ///< The least share by which some state must pass its limit.
+    bool converged = true;  ///< If not, the action is the regulator's.
+  };
+
+  /// Writes the plan's first action. Where the state limits cannot be kept, the plan has the least
+  /// peak excess; among those the least sum of squared excesses; and among those the least cost.
+  Outcome Plan(VectorView x, VectorSpan action) const;
 
  private:
-  struct Solver;
+  Outcome Relax(const Eigen::VectorXd& free, double cost_root, Eigen::VectorXd& plan) const;
 
-  /// Returns whether the result meets the limits.
-  bool Solve(const Eigen::VectorXd& low, const Eigen::VectorXd& high, bool may_be_infeasible);
-
-  const Problem& problem_;
-  std::unique_ptr<Solver> solver_;
+  Table<> gain_;
+  Table<> value_;
+  Table<> first_move_;  // v₀, from the first unknowns.
+  // A row for each limited input, and then for each limited state, in units of its limit.
+  Table<> effect_;
+  Table<> response_;
+  Eigen::VectorXd low_;
+  Eigen::VectorXd high_;
+  Eigen::Index state_rows_ = 0;
 };
 
 }  // namespace myna

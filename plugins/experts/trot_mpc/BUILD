@@ -2,5 +2,5 @@ load("//bazel:rules.bzl", "myna_plugin")
 
 myna_plugin(
     name = "trot_mpc",
-    deps = ["//third_party:proxsuite"],
+    deps = ["//plugins/common"],
 )

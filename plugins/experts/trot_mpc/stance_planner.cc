@@ -1,13 +1,16 @@
 #include "plugins/experts/trot_mpc/stance_planner.h"
 
+#include <Eigen/Cholesky>
 #include <Eigen/Geometry>
-#include <proxsuite/proxqp/dense/wrapper.hpp>
+#include <Eigen/LU>
+#include <cmath>
 #include <vector>
+
+#include "plugins/common/control/least_distance.h"
 
 namespace myna {
 namespace {
 
-namespace qp = proxsuite::proxqp;
 using Matrix = Eigen::MatrixXd;
 using Vector = Eigen::VectorXd;
 using Six = Eigen::Vector<double, 6>;
@@ -19,7 +22,7 @@ constexpr double kGravity = 9.8;
 constexpr double kForceWeight = 5e-6;
 
 // The error is six double integrators, so its cost is a closed form in the forces. Both parts are
-// divided by kForceWeight: unscaled, the solver's tolerance would allow errors of several newtons.
+// divided by kForceWeight.
 std::pair<Matrix, Vector> Condense(const Stance& stance, const std::vector<int>& legs) {
   const Six pose_weights = Six{5, 5, 0.2, 0, 0, 10} / kForceWeight;
   const Six rate_weights = Six{0, 0, 1, 1, 1, 0} / kForceWeight;
@@ -63,62 +66,42 @@ std::pair<Matrix, Vector> Condense(const Stance& stance, const std::vector<int>&
 
 }  // namespace
 
-struct StancePlanner::Solver : qp::dense::QP<double> {
+bool PlanStance(const Stance& stance, Eigen::Matrix<double, 3, 4>& forces) {
+  constexpr double kFriction = 0.45;
+  std::vector<int> legs;
+  for (int leg = 0; leg < 4; ++leg) {
+    if (stance.standing[leg]) legs.push_back(leg);
+  }
+  forces.setZero();
+  if (legs.empty()) return true;
+
+  // With the Hessian UᵀU, the forces are  unlimited + U⁻¹ w  at a further cost of ‖w‖².
+  const auto [hessian, gradient] = Condense(stance, legs);
+  const Eigen::Index size = hessian.rows();
+  const Matrix move = hessian.llt().matrixU().solve(Matrix::Identity(size, size));
+  const Vector unlimited = -(move * (move.transpose() * gradient));
+
   // Each force keeps within a friction pyramid, and presses with between 0.1 and 10 times the
   // weight.
-  Solver(const Matrix& hessian, const Vector& gradient, double weight)
-      : QP(hessian.rows(), 0, hessian.rows() / 3 * 5) {
-    constexpr double kFriction = 0.45;
-    constexpr double kNoLimit = 1e20;
-    const Eigen::Index forces = hessian.rows() / 3;
-    Matrix rows = Matrix::Zero(5 * forces, 3 * forces);
-    Vector low = Vector::Zero(5 * forces);
-    Vector high = Vector::Constant(5 * forces, kNoLimit);
-    for (Eigen::Index k = 0; k < forces; ++k) {
-      rows.block<5, 3>(5 * k, 3 * k) << 1, 0, kFriction, -1, 0, kFriction, 0, 1, kFriction, 0, -1,
-          kFriction, 0, 0, 1;
-      low[(5 * k) + 4] = 0.1 * weight;
-      high[(5 * k) + 4] = 10 * weight;
-    }
-    work.active_set_up.setZero();  // ProxQP reads these before it sets them.
-    work.active_set_low.setZero();
-    settings.eps_abs = 1e-4;
-    settings.eps_rel = 0;
-    settings.eps_primal_inf = settings.eps_dual_inf = 1e-14;  // It is always feasible.
-    settings.max_iter = 200;
-    init(hessian, gradient, proxsuite::nullopt, proxsuite::nullopt, rows, low, high);
+  const double weight = stance.mass * kGravity;
+  const Eigen::Matrix<double, 5, 3> faces{
+      {1, 0, kFriction}, {-1, 0, kFriction}, {0, 1, kFriction}, {0, -1, kFriction}, {0, 0, 1}};
+  Table<> rows(size / 3 * 5, size);
+  Vector low(rows.rows());
+  Vector high = Vector::Constant(rows.rows(), INFINITY);
+  for (Eigen::Index k = 0; k < size / 3; ++k) {
+    rows.span().middleRows<5>(5 * k) = faces.lazyProduct(move.middleRows<3>(3 * k));
+    low.segment<5>(5 * k) = -faces * unlimited.segment<3>(3 * k);
+    high[(5 * k) + 4] = low[(5 * k) + 4] + (10 * weight);
+    low[(5 * k) + 4] += 0.1 * weight;
   }
-};
-
-StancePlanner::StancePlanner() = default;
-StancePlanner::StancePlanner(StancePlanner&&) noexcept = default;
-StancePlanner& StancePlanner::operator=(StancePlanner&&) noexcept = default;
-StancePlanner::~StancePlanner() = default;
-
-Eigen::Matrix<double, 3, 4> StancePlanner::Plan(const Stance& stance) {
-  std::vector<int> legs;
-  size_t set = 0;
-  for (int leg = 0; leg < 4; ++leg) {
-    if (!stance.standing[leg]) continue;
-    legs.push_back(leg);
-    set |= size_t{1} << leg;
-  }
-  Eigen::Matrix<double, 3, 4> forces = Eigen::Matrix<double, 3, 4>::Zero();
-  if (legs.empty()) return forces;
-
-  const auto [hessian, gradient] = Condense(stance, legs);
-  std::unique_ptr<Solver>& solver = solvers_[set];
-  if (solver) {
-    const auto none = proxsuite::nullopt;
-    solver->settings.initial_guess = qp::InitialGuessStatus::WARM_START_WITH_PREVIOUS_RESULT;
-    solver->update(hessian, gradient, none, none, none, none, none);
-  } else {
-    solver = std::make_unique<Solver>(hessian, gradient, stance.mass * kGravity);
-  }
-  solver->solve();
-  forces(Eigen::placeholders::all, legs) =
-      solver->results.x.head(3 * legs.size()).reshaped(3, legs.size());
-  return forces;
+  const Vector tolerances = Vector::Constant(rows.rows(), 1e-9 * weight);
+  Vector w(size);
+  const Solution solution =
+      SolveLeastDistance(rows.view(), View(low), View(high), View(tolerances), {w.data(), size});
+  const Vector plan = unlimited + move * w;
+  forces(Eigen::placeholders::all, legs) = plan.head(3 * legs.size()).reshaped(3, legs.size());
+  return solution == Solution::kOptimal;
 }
 
 }  // namespace myna

@@ -2,7 +2,6 @@
 
 #include <Eigen/Core>
 #include <array>
-#include <memory>
 
 namespace myna {
 
@@ -17,20 +16,8 @@ struct Stance {
 };
 
 /// A convex MPC for the forces on the standing feet, over 10 stages of 25 ms in which they stay
-/// where they are. It keeps a solver for each set of them, and starts each from its last result.
-class StancePlanner {
- public:
-  StancePlanner();
-  StancePlanner(StancePlanner&&) noexcept;
-  StancePlanner& operator=(StancePlanner&&) noexcept;
-  ~StancePlanner();
-
-  /// Returns the first stage's forces, with zeros for the other feet.
-  Eigen::Matrix<double, 3, 4> Plan(const Stance& stance);
-
- private:
-  struct Solver;
-  std::array<std::unique_ptr<Solver>, 16> solvers_;
-};
+/// where they are. Writes the first stage's forces, with zeros for the other feet, and returns
+/// whether the solver converged.
+bool PlanStance(const Stance& stance, Eigen::Matrix<double, 3, 4>& forces);
 
 }  // namespace myna

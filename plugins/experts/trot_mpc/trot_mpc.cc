@@ -3,6 +3,7 @@
 
 #include "core/expert.h"
 #include "core/plugin.h"
+#include "plugins/common/control/failed_plans.h"
 #include "plugins/experts/trot_mpc/stance_planner.h"
 
 namespace myna {
@@ -31,26 +32,30 @@ class TrotMpc final : public Expert {
       *field = context.RequireSystem().Bind(name, context);
   }
 
-  std::unique_ptr<Labeler> Start(int slots) const override {
-    return std::make_unique<Planning>(*this, slots);
+  std::unique_ptr<Labeler> Start(int /*slots*/) const override {
+    return std::make_unique<Planning>(*this);
+  }
+
+  std::vector<std::string> warnings() const override {
+    return failed_.Warnings(label(), "its last iterate");
   }
 
  private:
   class Planning final : public Labeler {
    public:
-    Planning(const TrotMpc& expert, int slots) : expert_(expert), planners_(slots) {}
+    explicit Planning(const TrotMpc& expert) : expert_(expert) {}
 
     void Label(const Batch& batch, MatrixSpan actions) override {
       for (int slot = 0; slot < batch.size(); ++slot) {
         if (!batch.running(slot)) continue;
-        if (batch.steps(slot) == 0) planners_[slot] = {};
-        actions[slot] = planners_[slot].Plan(expert_.StanceOf(batch.states()[slot])).reshaped();
+        Eigen::Matrix<double, 3, 4> forces;
+        if (!PlanStance(expert_.StanceOf(batch.states()[slot]), forces)) expert_.failed_.Note();
+        actions[slot] = forces.reshaped();
       }
     }
 
    private:
     const TrotMpc& expert_;
-    std::vector<StancePlanner> planners_;
   };
 
   Stance StanceOf(VectorView fields) const {
@@ -67,6 +72,7 @@ class TrotMpc final : public Expert {
   }
 
   double height_;
+  FailedPlans failed_;
   Columns standing_, attitude_, spin_, velocity_, command_, feet_, mass_, inertia_;
 };
 

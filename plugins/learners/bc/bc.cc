@@ -137,7 +137,7 @@ class BehaviorCloning final : public SupervisedLearner {
 
   // Remembers the best parameters, and returns to them when the fit is over.
   double TestOnHoldout() {
-    if (!samples().weights().empty()) held_out_.WeighBySpread(samples().labels());
+    if (!samples().weights().empty()) held_out_.WeighBySpread(samples());
     const double loss =
         ImitationLoss(held_out_).Mean(network().EvaluateFloats(held_out_.observations()).view());
     if (loss < best_loss_) {

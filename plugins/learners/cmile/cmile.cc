@@ -33,8 +33,7 @@ class Cmile final : public InteractiveLearner {
       : InteractiveLearner(options, options.aggregate, context),
         registry_(*context.registry),
         mixture_(registry_.Make<Policy>(MixtureOf(network()), context)),
-        constrained_(options.stability.certificate ||
-                     options.trust_region.form == TrustRegion::Form::kExplicit),
+
         mixed_(0, network().spaces().action.size()) {
     if (network().spaces().action.discrete)
       throw context.Mismatch(*context.system, "real-valued actions to blend", "Choose dagger.");
@@ -47,7 +46,7 @@ class Cmile final : public InteractiveLearner {
 
   Figures Iterate() override {
     CollectRound(*mixture_);
-    if (constrained_) {
+    if (constrained()) {
       const Table<> fresh = ActionsFrom(mixed_.rows(), *mixture_);
       for (Eigen::Index i = 0; i < fresh.rows(); ++i) mixed_.Append(fresh[i]);
     }
@@ -91,18 +90,18 @@ class Cmile final : public InteractiveLearner {
   }
 
   // Whether the next round will want m_k on the present samples.
-  bool KeepsMixed() const { return constrained_ && aggregate() && round() < rounds(); }
+  bool KeepsMixed() const { return constrained() && aggregate() && round() < rounds(); }
 
   Table<> ActionsFrom(Eigen::Index first_row, const Policy& policy) const {
-    const Table<> x(samples().observations().bottomRows(samples().rows() - first_row));
+    const Table<> x = samples().RestoreObservations(
+        samples().observations().bottomRows(samples().rows() - first_row));
     Table<> actions(x.rows(), mixed_.columns());
     policy.Evaluate(x.view(), actions.span());
-    return actions;
+    return samples().MeasureActions(actions.view());
   }
 
   const Registry& registry_;
   std::unique_ptr<Policy> mixture_;
-  bool constrained_;
   Table<> mixed_;  // m_k at each sample. Carried along, it costs one network a round and not k.
 };
 

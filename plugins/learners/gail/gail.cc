@@ -10,6 +10,7 @@
 #include "core/reward.h"
 #include "core/trainable.h"
 #include "plugins/common/adversarial/visit_table.h"
+#include "plugins/common/nn/column_scales.h"
 #include "plugins/common/reinforcement/actor.h"
 
 namespace myna {
@@ -109,13 +110,15 @@ class Gail final : public Learner {
   Figures Iterate() override {
     if (!prepared_) Prepare();
     const Experience& experience = optimizer_->Collect(continuing_);
-    Table<> actions(experience.actions.view());
+    const Origin& origin = policy_.origin();
+    Table<> actions = Widen(experience.actions.view(), origin.action);
     policy_.spaces().action.Clip(actions.span());
     const double absorbed = Absorbed(experience);
     const Reward::Response response =
         reward_->Ascend({.observations = experience.observations.view(),
-                         .actions = Table<float>(actions.view()).view(),
-                         .absorbed = absorbed},
+                         .actions = Narrow(actions.view(), origin.action).view(),
+                         .absorbed = absorbed,
+                         .origin = &origin},
                         ascent_);
     const Standardized paid(response, absorbed);
 
@@ -176,13 +179,18 @@ class Gail final : public Learner {
 
  private:
   void Prepare() {
-    VisitTable shown(policy_.spaces(), continuing_ ? 0 : horizon_);
+    Origin origin = nn::ChooseOrigin(demonstrations_.episodes(), policy_.spaces());
+    if (!sees_actions_) origin.action = RangeOrigin(policy_.spaces().action);
+    trainable_.OfferOrigin(origin);
+    VisitTable shown(policy_.spaces(), policy_.origin(), continuing_ ? 0 : horizon_);
     const Visits visits = shown.Add(demonstrations_.episodes()).visits();
     shown_ = {.expert_trajectories = std::ssize(demonstrations_.episodes()),
               .expert_queries = shown.rows()};
-    trainable_.Calibrate(visits.observations, sees_actions_
-                                                  ? visits.actions
-                                                  : ActionRange(policy_.spaces().action).view());
+    trainable_.Calibrate(
+        visits.observations,
+        sees_actions_
+            ? visits.actions
+            : Narrow(ActionRange(policy_.spaces().action).view(), policy_.origin().action).view());
     reward_->Prepare(visits);
     prepared_ = true;
   }

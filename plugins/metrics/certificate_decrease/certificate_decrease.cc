@@ -56,7 +56,7 @@ class CertificateDecrease final : public ProbingMetric {
       certificate = learned.get();
     }
 
-    const ClosedLoop loop(model(), subject.driver);
+    const ClosedLoop loop = LoopOf(subject.driver);
     const Table<> states = States(loop, subject.driver, FirstOf(subject.episodes, kEpisodes),
                                   certificate->incremental());
     const Decrease decrease =
@@ -86,7 +86,7 @@ class CertificateDecrease final : public ProbingMetric {
   std::unique_ptr<Certificate> LearnFromExpert() const {
     auto certificate = context_.registry->Make<Certificate>(own_->config(), context_);
     const Driver expert{.expert = context_.expert};
-    const ClosedLoop loop(model(), expert);
+    const ClosedLoop& loop = *ExpertLoop();
     const Table<> states =
         States(loop, expert,
                {.stream = Random(context_.seed, "certificate episodes"), .count = kEpisodes}, true);
@@ -110,8 +110,10 @@ class CertificateDecrease final : public ProbingMetric {
     double upper = 0;
     const auto embed = [&](MatrixView points) { return Embed(certificate, points); };
     for (int i = 0; i < kPairs; ++i) {
-      const Table<> slope =
-          Jacobian(embed, x.view()[2 * i], Table<>(1e-2 * loop.sizes().transpose()).view()[0]);
+      const Table<> slope(
+          Jacobian(embed, x.view()[2 * i], Table<>(1e-2 * loop.sizes().transpose()).view()[0])
+              .view() *
+          loop.sizes().asDiagonal());
       const Table<> squares =
           SymmetricEigenvalues(Table<>(slope.view().transpose() * slope.view()).view());
       lower = std::min(lower, std::sqrt(std::max(squares.values().front(), 0.0)));
@@ -125,7 +127,7 @@ class CertificateDecrease final : public ProbingMetric {
       const Table<> before = embed(x.view());
       const Table<> after = embed(next.view());
       for (int i = 0; i < 2 * kPairs; i += 2) {
-        const double distance = (x[i] - x[i + 1]).norm();
+        const double distance = loop.Norm(x[i] - x[i + 1]);
         if (loop.Length(x[i] - x[i + 1]) < 1e-4) continue;
         const double fall = (before[i] - before[i + 1]).norm() - (after[i] - after[i + 1]).norm();
         decay = std::min(

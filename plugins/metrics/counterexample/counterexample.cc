@@ -1,151 +1,169 @@
 #include <algorithm>
-#include <cmath>
-#include <limits>
-#include <numeric>
+#include <iterator>
 #include <optional>
 #include <vector>
 
+#include "core/control_affine.h"
 #include "core/formatted.h"
 #include "core/plugin.h"
-#include "plugins/common/control/linear_algebra.h"
-#include "plugins/common/stability/closed_loop.h"
+#include "core/simple_system.h"
+#include "core/state_limits.h"
+#include "plugins/common/stability/probing_metric.h"
+#include "plugins/metrics/counterexample/findings.h"
 
 namespace myna {
 namespace {
 
-constexpr int kStarts = 128;
-constexpr int kElite = 16;
-constexpr int kGenerations = 6;
-constexpr int kChildren = 4;
-// Starts come no nearer the equilibrium than this share of a typical start, or rounding would
-// decide.
-constexpr double kNearest = 1e-3;
-
-/// Searches for a start from which the loop ends farther from its equilibrium than it began.
+/// Searches the system's own starts for one from which the loop does not come to rest at its goal.
 class Counterexample final : public ProbingMetric {
  public:
-  struct Options {
+  struct Options : Requirement::Options {
+    std::optional<int> starts;
+    std::optional<std::vector<double>> low;
+    std::optional<std::vector<double>> high;
+    std::optional<double> limit_tolerance;
     std::optional<std::vector<double>> start;
+    std::optional<int64_t> noise_seed;
 
     void Declare(Schema& schema) {
+      Requirement::Options::Declare(schema);
+      schema
+          .Add("starts", starts,
+               "Starts to follow to the end. Eight times as many are screened. By default 512, or "
+               "32 "
+               "for a system with a simulator of its own.")
+          .AtLeast(1)
+          .AtMost(1e6);
+      schema
+          .Add("low", low, "A lower limit on each state. By default the system's or the expert's.")
+          .AllowInfinite();
+      schema.Add("high", high, "An upper limit, likewise.").AllowInfinite();
+      schema
+          .Add("limit_tolerance", limit_tolerance,
+               "The share by which a limit may be passed. By default 0.02.")
+          .AtLeast(0);
       schema.Add("start", start, "Replay this start, and do not search.");
+      schema.Add("noise_seed", noise_seed, "Replay it with these disturbances.").AtLeast(0);
     }
   };
 
   Counterexample(Options& options, const Context& context)
-      : ProbingMetric(context), start_(options.start) {
-    if (start_ && std::ssize(*start_) != model().size()) {
-      throw InputError(Formatted("The start has {} numbers, but the state of {} has {}.",
-                                 start_->size(), context.system->label(), model().size()));
+      : ProbingMetric(context), options_(options), limits_(StateLimitsOf(context, model().size())) {
+    for (const auto& [name, given] : {std::pair{"start", &options.start},
+                                      {"goal", &options.goal},
+                                      {"low", &options.low},
+                                      {"high", &options.high}}) {
+      if (!*given || std::ssize(**given) == model().size()) continue;
+      throw InputError(Formatted("The {} has {} numbers, but the state of {} has {}.", name,
+                                 (*given)->size(), context.system->label(), model().size()));
     }
+    limits_.low = options.low.value_or(limits_.low);
+    limits_.high = options.high.value_or(limits_.high);
+    if ((View(limits_.low).array() >= View(limits_.high).array()).any())
+      throw InputError("Each state's low limit must be below its high one.");
   }
 
   bool compares() const override { return false; }
 
   Config Measure(const Loop& subject) const override {
-    const ClosedLoop loop(model(), subject.driver);
-    const int steps = std::max(1000, 2 * std::min(model().system().horizon(), 1'000'000));
-    const Table<> start =
-        start_ ? Table<>(View(*start_).transpose()) : Search(loop, subject.episodes, steps);
-
-    // Ten times as long again, to tell growth from a slow transient.
-    std::vector<double> path;
-    Table<> x = start;
-    for (int t = 0; t <= 10 * steps && (path.empty() || std::isfinite(path.back()));
-         ++t, x = loop.Next(x.view())) {
-      path.push_back(loop.Distance(x.view()[0]));
-    }
-    const auto peak = [&](int from_tenth) {
-      const size_t last = path.size() - 1;
-      return *std::max_element(&path[last * from_tenth / 10],
-                               &path[last * (from_tenth + 1) / 10] + 1);
+    const auto starts = [&](int first, int count) {
+      return model().Starts({.stream = subject.episodes.stream, .first = first, .count = count});
     };
-    const double growth = peak(9) / std::max(path[0], kNearest);
-    // With no equilibrium to measure from, only an escape counts. With one that the linearisation
-    // finds unstable too, a little growth is enough.
-    double threshold = 1000;
-    if (loop.has_equilibrium())
-      threshold = SpectralRadius(loop.JacobianAt(loop.equilibrium()).view()) > 1 + 1e-9 ? 1.05 : 2;
-    const bool falsified = growth > threshold && peak(9) >= 0.9 * peak(4);
-
-    Config::List distances;
-    for (size_t t = 0;; t = std::min(std::max<size_t>(2 * t, 1), path.size() - 1)) {
-      distances.emplace_back(
-          Config::Entries{{"step", static_cast<int64_t>(t)}, {"distance", path[t]}});
-      if (t == path.size() - 1) break;
+    const ClosedLoop loop = LoopOf(subject.driver);
+    if (!requirement_ || ExpertLoop() == nullptr) {
+      requirement_.emplace(options_, ExpertLoop() != nullptr ? *ExpertLoop() : loop,
+                           starts(0, Requirement::kExpertStarts).view());
     }
-    return Config::Entries{{"value", growth},
-                           {"falsified", falsified},
-                           {"start", Config::List(start.values().begin(), start.values().end())},
-                           {"path", distances}};
+    subject.progress(0.1);
+    const Survey survey(*requirement_, subject.driver, limits_,
+                        options_.limit_tolerance.value_or(kLimitTolerance));
+    if (options_.start) {
+      const Table<> start(View(*options_.start).transpose());
+      const auto attempts = options_.noise_seed
+                                ? survey.Disturbed(start.view(), *options_.noise_seed)
+                                : survey.Nominal(start.view());
+      return Findings(attempts[0], attempts, loop);
+    }
+
+    const bool expert = subject.driver.policy == nullptr;
+    const int sampled =
+        expert ? Requirement::kExpertStarts : options_.starts.value_or(UsualStarts());
+    const Table<> sample = starts(0, sampled);
+    const bool noisy = survey.IsNoisy(sample.view());
+    std::vector<Attempt> nominal;
+    std::vector<Attempt> disturbed;
+    const int block = std::max(64, (sampled + 7) / 8);
+    for (int first = 0; first < sampled; first += block) {
+      const MatrixView some = sample.view().middleRows(first, std::min(block, sampled - first));
+      std::ranges::move(survey.Nominal(some), std::back_inserter(nominal));
+      if (noisy) std::ranges::move(survey.Disturbed(some, first), std::back_inserter(disturbed));
+      subject.progress(0.1 + (0.7 * static_cast<double>(nominal.size()) / sampled));
+    }
+    const int screened = expert || requirement_->goal_varies() ? 0 : 8 * sampled;
+    if (screened > 0) {
+      const Table<> worst = survey.Screen(starts(sampled, screened).view(), (sampled + 7) / 8);
+      std::ranges::move(survey.Nominal(worst.view()), std::back_inserter(nominal));
+    }
+
+    // A fault of the loop itself says more than what disturbances make of it.
+    const Attempt* worst = &Worst(nominal);
+    if (worst->judged.fault == Fault::kNone && noisy &&
+        Worst(disturbed).judged.fault != Fault::kNone)
+      worst = &Worst(disturbed);
+    Config findings = Findings(*worst, nominal, loop);
+    Config summary = Summarize(nominal, sampled, disturbed, *requirement_, limits_);
+    summary.Set("screened", int64_t{screened});
+    summary.Merge(*findings.Find("survey"));
+    findings.Set("survey", summary);
+    return findings;
   }
 
  private:
-  // Returns each start's farthest distance from the equilibrium over the last tenth of the steps,
-  // over its first distance. A start that diverges scores higher the sooner it does.
-  static std::vector<double> Growths(const ClosedLoop& loop, const Table<>& starts, int steps) {
-    std::vector<double> growths(starts.rows());
-    Table<> x = starts;
-    for (int t = 1; t <= steps && x.view().col(0).array().isFinite().any(); ++t) {
-      x = loop.Next(x.view());
-      for (int i = 0; i < x.rows(); ++i) {
-        if (!x[i].allFinite()) {
-          growths[i] = std::max(growths[i], std::numeric_limits<double>::max() / t);
-        } else if (10 * t >= 9 * steps) {
-          growths[i] = std::max(growths[i], loop.Distance(x.view()[i]) /
-                                                std::max(loop.Distance(starts[i]), kNearest));
-        }
-      }
-    }
-    return growths;
+  int UsualStarts() const {
+    const System* system = &model().system();
+    const bool quick = dynamic_cast<const SimpleSystem*>(system) != nullptr ||
+                       dynamic_cast<const ControlAffine*>(system) != nullptr;
+    if (!quick) return 32;
+    return requirement_->goal_varies() ? 128 : 512;
   }
 
-  static Table<> Worst(const ClosedLoop& loop, const Table<>& starts, int steps, int count) {
-    const std::vector<double> growths = Growths(loop, starts, steps);
-    std::vector<int> order(growths.size());
-    std::iota(order.begin(), order.end(), 0);
-    std::ranges::stable_sort(order, std::greater(), [&](int i) { return growths[i]; });
-    Table<> worst(0, starts.columns());
-    for (int k = 0; k < std::min<int>(count, order.size()); ++k) worst.Append(starts[order[k]]);
-    return worst;
+  static const Attempt& Worst(const std::vector<Attempt>& attempts) {
+    return *std::ranges::max_element(attempts, {}, [](const Attempt& attempt) {
+      const Judgement& judged = attempt.judged;
+      return std::pair(judged.fault,
+                       judged.fault == Fault::kLimit ? attempt.excess : judged.distance);
+    });
   }
 
-  // Evolves the worst starts on short runs, no farther out than the test starts reach. A long run
-  // of the survivors and of the first generation then picks one.
-  Table<> Search(const ClosedLoop& loop, const Episodes& episodes, int steps) const {
-    Random random = episodes.stream.For(-3);
-    Table<> first = model().Starts({.stream = episodes.stream, .count = kStarts});
-    const Table<> middle(first.view().colwise().mean());
-    const auto reach = [&](const auto& x) { return loop.Length(x - middle[0]); };
-    double farthest = reach(loop.equilibrium());
-    for (int i = 0; i < first.rows(); ++i) farthest = std::max(farthest, reach(first[i]));
-    for (int i = 0; loop.has_equilibrium() && i < 2 * kElite; ++i) {
-      const double share = std::pow(kNearest, (i + 1.0) / (2 * kElite));
-      first.Append(Table<>(loop.equilibrium().transpose() + loop.Displacement(random, share).view())
-                       .view()[0]);
+  Config Findings(const Attempt& worst, const std::vector<Attempt>& nominal,
+                  const ClosedLoop& loop) const {
+    Config findings = Describe(worst, *requirement_);
+    std::string cause = Cause(worst, nominal, *requirement_);
+    // It may leave so slowly, or for somewhere so near, that no run shows it.
+    if (worst.judged.fault == Fault::kNone && requirement_->source() != "termination" &&
+        IsUnstable(loop, ExpertLoop()) &&
+        Apart(loop.equilibrium(), View(worst.judged.goal), requirement_->sizes()) <=
+            requirement_->allowance()) {
+      findings.Set("falsified", true);
+      cause = "unstable";
     }
-
-    Table<> pool = first;
-    for (int generation = 0; generation < kGenerations; ++generation) {
-      pool = Worst(loop, pool, steps / 10, kElite);
-      for (Eigen::Index parents = pool.rows(), k = 0; k < kChildren * parents; ++k) {
-        const double share = loop.Distance(pool.view()[k % parents]);
-        Table<> child(pool[k % parents].transpose() +
-                      loop.Displacement(random, share * random.Uniform(0.1, 0.7)).view());
-        child[0] = middle[0] + std::min(1.0, farthest / reach(child[0])) * (child[0] - middle[0]);
-        if (child[0].allFinite()) pool.Append(child.view()[0]);
-      }
+    Config survey = Config::Entries{{"cause", cause}};
+    if (worst.judged.fault > Fault::kLimit && !worst.noise_seed && ExpertLoop() != nullptr) {
+      const Course own =
+          requirement_->Run(ExpertLoop()->driver(), worst.course.last.view().topRows(1))[0];
+      survey.Set("expert_fails_too", requirement_->Judge(own).fault != Fault::kNone);
     }
-    pool = Worst(loop, pool, steps / 10, kElite);
-    for (int i = 0; i < first.rows(); ++i) pool.Append(first.view()[i]);
-    return Worst(loop, pool, steps, 1);
+    findings.Set("survey", survey);
+    return findings;
   }
 
-  std::optional<std::vector<double>> start_;
+  Options options_;
+  Space limits_;
+  mutable std::optional<Requirement> requirement_;
 };
 
 }  // namespace
 }  // namespace myna
 
 MYNA_PLUGIN(myna::Counterexample, "counterexample",
-            "The worst growth away from the equilibrium that a search over starts finds.")
+            "Searches the starts for one from which the loop does not come to rest at its goal.")

@@ -15,8 +15,8 @@ class Discrepancy final : public StateMetric {
   bool compares() const override { return true; }
   double Score(const Trajectory& rollout, const Trajectory& reference) const override {
     const int end = std::max(rollout.steps(), reference.steps());
-    double sum = (horizon_ - end + 1.0) * (Last(rollout) - Last(reference)).norm();
-    for (int t = 0; t < end; ++t) sum += (At(rollout, t) - At(reference, t)).norm();
+    double sum = (horizon_ - end + 1.0) * Distance(Last(rollout), Last(reference));
+    for (int t = 0; t < end; ++t) sum += Distance(At(rollout, t), At(reference, t));
     return sum;
   }
 

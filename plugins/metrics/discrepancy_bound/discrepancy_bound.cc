@@ -5,12 +5,26 @@
 
 #include "core/plugin.h"
 #include "plugins/common/control/linear_algebra.h"
+#include "plugins/common/stability/best_equilibrium.h"
 #include "plugins/common/stability/incremental_gain.h"
 
 namespace myna {
 namespace {
 
 constexpr double kInfinity = std::numeric_limits<double>::infinity();
+
+/// Coordinates with a zero and units of their own.
+struct Frame {
+  VectorView zero;
+  VectorView units;
+
+  Table<> Into(MatrixView rows) const {
+    return Table<>((rows.rowwise() - zero.transpose()) * units.cwiseInverse().asDiagonal());
+  }
+  Table<> OutOf(MatrixView rows) const {
+    return Table<>((rows * units.asDiagonal()).rowwise() + zero.transpose());
+  }
+};
 
 /// Discrepancy (3.1) of the stability paper on the nominal dynamics, beside its bounds (3.2) and
 /// (3.4).
@@ -42,7 +56,7 @@ class DiscrepancyBound final : public ProbingMetric {
       discrepancy += Distances(own, expert);
     }
 
-    const Gains gains = options_.Resolve(model(), expert_, subject.episodes);
+    const Gains gains = options_.Resolve(*ExpertLoop(), subject.episodes);
     const double factor =
         4 * std::max(gains.gamma, 1.0) * std::pow(horizon, 1 - (1 / gains.exponent));
     const Eigen::ArrayXd igs =
@@ -63,8 +77,11 @@ class DiscrepancyBound final : public ProbingMetric {
  private:
   static constexpr int kMostGainSteps = 256;
 
-  static Eigen::ArrayXd Distances(const Table<>& a, const Table<>& b) {
-    const Eigen::ArrayXd distances = (a.view() - b.view()).rowwise().norm();
+  Eigen::ArrayXd Distances(const Table<>& a, const Table<>& b) const {
+    const Eigen::ArrayXd distances =
+        ((a.view() - b.view()) * ExpertLoop()->sizes().cwiseInverse().asDiagonal())
+            .rowwise()
+            .norm();
     return distances.isNaN().select(kInfinity, distances);
   }
 
@@ -74,10 +91,21 @@ class DiscrepancyBound final : public ProbingMetric {
 
   // Returns L (1 + 2B), where f, g and both controllers are B-bounded and L-Lipschitz at the
   // probes.
-  double Growth(const Driver& driver, const Table<>& probes) const {
+  // States and actions are measured from the expert's equilibrium, in units of their sizes.
+  double Growth(const Driver& driver, const Table<>& visited) const {
+    const ClosedLoop& loop = *ExpertLoop();
     const int m = model().system().spaces().action.size();
-    const Table<> steps(1e-3 * View(model().StartSizes()).transpose());
-    const auto drift = [&](MatrixView x) { return model().Next(x, Table<>(x.rows(), m).view()); };
+    const Table<> rest =
+        model().Label(expert_, Table<>(loop.equilibrium().transpose()).view()).actions;
+    const std::vector<double> units = ActionUnits(loop, loop.equilibrium(), rest[0]);
+    const Frame states{.zero = loop.equilibrium(), .units = loop.sizes()};
+    const Frame actions{.zero = rest[0], .units = View(units)};
+    const auto next = [&](MatrixView x, MatrixView u) {
+      return states.Into(model().Next(states.OutOf(x).view(), actions.OutOf(u).view()).view());
+    };
+    const Table<> probes = states.Into(visited.view());
+    const Table<> steps(Eigen::RowVectorXd::Constant(loop.size(), 1e-3));
+    const auto drift = [&](MatrixView x) { return next(x, Table<>(x.rows(), m).view()); };
     // g(x) as one row, whose norm is at least its operator norm.
     const auto gain = [&](MatrixView x) {
       constexpr double kNudge = 1e-3;
@@ -87,13 +115,15 @@ class DiscrepancyBound final : public ProbingMetric {
         Table<> u(x.rows(), m);
         u.span().col(j).setConstant(kNudge);
         g.span().middleCols(j * x.cols(), x.cols()) =
-            (model().Next(x, u.view()).view() - f.view()) / kNudge;
+            (next(x, u.view()).view() - f.view()) / kNudge;
       }
       return g;
     };
     using Map = std::function<Table<>(MatrixView)>;
     const auto actions_of = [&](const Driver& who) -> Map {
-      return [this, who](MatrixView x) { return model().Label(who, x).actions; };
+      return [&, who](MatrixView x) {
+        return actions.Into(model().Label(who, states.OutOf(x).view()).actions.view());
+      };
     };
     double bound = 0;
     double lipschitz = 0;

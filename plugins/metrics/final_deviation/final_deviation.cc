@@ -10,7 +10,7 @@ class FinalDeviation final : public StateMetric {
 
   bool compares() const override { return true; }
   double Score(const Trajectory& rollout, const Trajectory& reference) const override {
-    return (Last(rollout) - Last(reference)).norm();
+    return Distance(Last(rollout), Last(reference));
   }
 };
 

@@ -31,22 +31,33 @@ class HeldOutError final : public LoopMetric {
 
   Config Measure(const Loop& loop) const override {
     const Shown& training = shown_.episodes();
-    const Predictor policy = [&](MatrixView x, MatrixSpan u) { loop.driver.policy->Act(x, u); };
+    const Predictor policy = [&](const Trajectory& episode, MatrixSpan u) {
+      loop.driver.policy->Act(episode.observations.view().topRows(u.rows()), u);
+    };
     const Eigen::RowVectorXd usual = Usual(training.empty() ? shown_.held_out() : training);
     const Eigen::ArrayXd errors = Errors(policy, shown_.held_out());
     const Eigen::ArrayXd baseline =
-        Errors([&](MatrixView /*x*/, MatrixSpan u) { u.rowwise() = usual; }, shown_.held_out());
+        Errors([&](const Trajectory& /*episode*/, MatrixSpan u) { u.rowwise() = usual; },
+               shown_.held_out());
 
     const auto total = [&](const Eigen::ArrayXd& each) {
       return space_.discrete ? each[0] : std::sqrt(each.sum());
     };
     // An action that never varies has no share to explain.
     const auto varies = baseline > 0;
+    const auto share = [&](const Eigen::ArrayXd& each) {
+      return varies.select(each / baseline, 0).sum() / static_cast<double>(varies.count());
+    };
+    const Predictor repeat = [&](const Trajectory& episode, MatrixSpan u) {
+      u.row(0) = usual;
+      u.bottomRows(u.rows() - 1) = Clipped(episode.actions.view().topRows(u.rows() - 1)).view();
+    };
     Config findings = Config::Entries{
         {"value", total(errors)},
         {"predicting_mean", total(baseline)},
-        {"unexplained_share",
-         varies.select(errors / baseline, 0).sum() / static_cast<double>(varies.count())},
+        {"unexplained_share", share(errors)},
+        {"unexplained_by_repeating", share(Errors(repeat, shown_.held_out()))},
+        {"unexplained_by_copying", space_.discrete ? std::nan("") : share(CopyingErrors(baseline))},
         {"on_training_data", training.empty() ? std::nan("") : total(Errors(policy, training))}};
     if (errors.size() > 1) {
       const auto list = [](const Eigen::ArrayXd& values) {
@@ -63,12 +74,23 @@ class HeldOutError final : public LoopMetric {
   }
 
  private:
-  using Predictor = std::function<void(MatrixView, MatrixSpan)>;
+  using Predictor = std::function<void(const Trajectory&, MatrixSpan)>;
 
   Table<> Clipped(MatrixView actions) const {
     Table<> clipped(actions);
     space_.Clip(clipped.span());
     return clipped;
+  }
+
+  // Each action copies the observation that it is nearest to, unless the mean is nearer still.
+  Eigen::ArrayXd CopyingErrors(Eigen::ArrayXd least) const {
+    for (Eigen::Index k = 0; k < shown_.held_out()[0].observations.columns(); ++k) {
+      const Predictor copy = [&](const Trajectory& episode, MatrixSpan u) {
+        u.colwise() = episode.observations.view().col(k).head(u.rows());
+      };
+      least = least.min(Errors(copy, shown_.held_out()));
+    }
+    return least;
   }
 
   // The mean action, or the commonest choice.
@@ -91,7 +113,7 @@ class HeldOutError final : public LoopMetric {
     Table<> sums(std::ssize(episodes), space_.size());
     ParallelFor(static_cast<int>(episodes.size()), [&](int e) {
       Table<> error(episodes[e].steps(), space_.size());
-      predict(episodes[e].observations.view().topRows(error.rows()), error.span());
+      predict(episodes[e], error.span());
       error.span() -= Clipped(episodes[e].actions.view()).view();
       if (space_.discrete) error.span() = error.view().cwiseSign();
       sums[e] = error.view().colwise().squaredNorm();

@@ -14,7 +14,7 @@ class IncrementalGain final : public ProbingMetric {
   bool compares() const override { return false; }
 
   Config Measure(const Loop& subject) const override {
-    const Gains gains = MeasureGains(ClosedLoop(model(), subject.driver), subject.episodes);
+    const Gains gains = MeasureGains(LoopOf(subject.driver), subject.episodes);
     return Config::Entries{{"value", gains.gamma},
                            {"exponent", gains.exponent},
                            {"zeta", gains.zeta},

@@ -28,12 +28,14 @@ class SampleComplexity final : public ProbingMetric {
   };
 
   SampleComplexity(Options& options, const Context& context)
-      : ProbingMetric(context), options_(options), expert_{.expert = &context.RequireExpert()} {}
+      : ProbingMetric(context), options_(options) {
+    context.RequireExpert();
+  }
 
   bool compares() const override { return true; }
 
   Config Measure(const Loop& subject) const override {
-    const Gains gains = options_.Resolve(model(), expert_, subject.episodes);
+    const Gains gains = options_.Resolve(*ExpertLoop(), subject.episodes);
     const double a = gains.exponent;
     Config findings =
         Config::Entries{{"value", a},
@@ -70,8 +72,8 @@ class SampleComplexity final : public ProbingMetric {
 
   // L_Δ, sampled for this one policy. The theorem's, over the whole class, can only be larger.
   double Lipschitz(const Loop& subject) const {
-    const ClosedLoop own(model(), subject.driver);
-    const ClosedLoop expert(model(), expert_);
+    const ClosedLoop own = LoopOf(subject.driver);
+    const ClosedLoop& expert = *ExpertLoop();
     const Table<> starts = model().Starts(FirstOf(subject.episodes, 32));
     double most = 1;
     for (Eigen::Index i = 0; i < starts.rows(); ++i) {
@@ -83,7 +85,6 @@ class SampleComplexity final : public ProbingMetric {
   }
 
   Options options_;
-  Driver expert_;
 };
 
 }  // namespace

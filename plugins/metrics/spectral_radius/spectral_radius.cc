@@ -1,8 +1,7 @@
 #include <cmath>
 
 #include "core/plugin.h"
-#include "plugins/common/control/linear_algebra.h"
-#include "plugins/common/stability/closed_loop.h"
+#include "plugins/common/stability/probing_metric.h"
 
 namespace myna {
 namespace {
@@ -16,12 +15,21 @@ class ClosedLoopSpectralRadius final : public ProbingMetric {
   bool compares() const override { return false; }
 
   Config Measure(const Loop& subject) const override {
-    const ClosedLoop loop(model(), subject.driver);
-    if (!loop.has_equilibrium())
-      return Config::Entries{{"value", std::nan("")}, {"note", "No equilibrium was found."}};
+    const ClosedLoop loop = LoopOf(subject.driver);
+    const std::vector<std::complex<double>> poles = loop.Poles();
+    if (poles.empty()) {
+      return Config::Entries{{"value", std::nan("")},
+                             {"note", loop.has_equilibrium() ? "The loop cannot be linearised."
+                                                             : "No equilibrium was found."}};
+    }
+    Config::List pairs;
+    for (const std::complex<double> pole : poles)
+      pairs.emplace_back(Config::List{pole.real(), pole.imag()});
     const VectorView x = loop.equilibrium();
-    return Config::Entries{{"value", SpectralRadius(loop.JacobianAt(x).view())},
-                           {"equilibrium", Config::List(x.begin(), x.end())}};
+    return Config::Entries{{"value", std::abs(poles.front())},
+                           {"unstable", IsUnstable(loop, ExpertLoop())},
+                           {"equilibrium", Config::List(x.begin(), x.end())},
+                           {"poles", pairs}};
   }
 };
 

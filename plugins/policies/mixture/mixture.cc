@@ -110,7 +110,25 @@ class Mixture final : public Policy, public Ensemble, public Trainable {
     members_.push_back({std::move(member), share});
   }
 
+  const Origin& origin() const override { return members_.back().policy->origin(); }
+  void OfferOrigin(const Origin& origin) override {
+    ForEachTrainable([&](Trainable& member, size_t, double) { member.OfferOrigin(origin); });
+  }
+  bool is_calibrated() const override {
+    bool all = true;
+    ForEachTrainable(
+        [&](Trainable& member, size_t, double) { all = all && member.is_calibrated(); });
+    return all;
+  }
+
   void Calibrate(Rows<const float> observations, Rows<const float> actions) override {
+    for (const Member& member : members_) {
+      if (member.policy->origin().observation == origin().observation &&
+          member.policy->origin().action == origin().action)
+        continue;
+      throw InputError(
+          "The members of a mixture that is trained must all be pinned and centred alike.");
+    }
     ForEachTrainable(
         [&](Trainable& member, size_t, double) { member.Calibrate(observations, actions); });
   }

@@ -1,13 +1,14 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/known_goal.h"
 #include "core/plugin.h"
 #include "plugins/common/control/classic_task.h"
 
 namespace myna {
 namespace {
 
-class CartPole final : public ClassicTask<500> {
+class CartPole final : public ClassicTask<500>, public KnownGoal {
  public:
   CartPole(Options& options, const Context& /*context*/)
       : ClassicTask(4, 4, Space::Discrete(2), options) {}
@@ -33,6 +34,8 @@ class CartPole final : public ClassicTask<500> {
     return {.reward = 1,
             .terminated = std::abs(next[0]) > 2.4 || std::abs(next[2]) > std::numbers::pi / 15};
   }
+
+  std::vector<double> goal_state() const override { return {0, 0, 0, 0}; }
 
   Puppet puppet() const override {
     return Flat(R"(<geom class="fixed" fromto="-2.4 0 -.5 2.4 0 -.5" size=".015"/>

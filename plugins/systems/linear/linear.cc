@@ -87,7 +87,11 @@ Space Limits(const Table<>& given, int size) {
   return Space::Box(low, high);
 }
 
-class Linear final : public SimpleSystem, public ControlAffine, public LinearQuadratic {
+class Linear final : public SimpleSystem,
+                     public ControlAffine,
+                     public LinearQuadratic,
+                     public KnownGoal,
+                     public KnownSpreads {
  public:
   using Options = LinearOptions;
 
@@ -105,6 +109,9 @@ class Linear final : public SimpleSystem, public ControlAffine, public LinearQua
     for (Eigen::Index j = 0; j < u.size(); ++j) cost += u[j] * r_[j].dot(u);
     return {.reward = -cost};
   }
+
+  std::vector<double> goal_state() const override { return std::vector(state_size(), 0.0); }
+  std::vector<double> start_spreads() const override { return start_.deviations(); }
 
   bool diagonal_gain() const override { return false; }
   void Gain(VectorView /*x*/, MatrixSpan g) const override { g = b(); }

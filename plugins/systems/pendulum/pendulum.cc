@@ -2,6 +2,7 @@
 #include <cmath>
 #include <numbers>
 
+#include "core/known_goal.h"
 #include "core/plugin.h"
 #include "plugins/common/control/classic_task.h"
 
@@ -10,7 +11,7 @@ namespace {
 
 using std::numbers::pi;
 
-class Pendulum final : public ClassicTask<200> {
+class Pendulum final : public ClassicTask<200>, public KnownGoal {
  public:
   Pendulum(Options& options, const Context& /*context*/)
       : ClassicTask(2, 3, Space::Box({-2}, {2}), options) {}
@@ -39,6 +40,8 @@ class Pendulum final : public ClassicTask<200> {
     x << std::atan2(observation[1], observation[0]), observation[2];
     return true;
   }
+
+  std::vector<double> goal_state() const override { return {0, 0}; }
 
   Puppet puppet() const override {
     return Flat(R"(<geom class="fixed" type="sphere" size=".09"/>

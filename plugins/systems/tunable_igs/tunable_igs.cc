@@ -3,10 +3,12 @@
 #include <vector>
 
 #include "core/control_affine.h"
+#include "core/known_goal.h"
 #include "core/memory.h"
 #include "core/plugin.h"
 #include "core/settable_state.h"
 #include "core/system.h"
+#include "plugins/common/control/start_region.h"
 #include "plugins/common/nn/network.h"
 
 namespace myna {
@@ -24,7 +26,11 @@ nn::Shape DisturbanceShape(int dimension) {
 
 /// Equation (5.2) of the stability paper, element by element, with s = |x|^p:
 ///   x' = x − 0.5 x s / (1 + 0.5 s) + (h(x) + u) / (1 + s).
-class TunableIgs final : public System, public ControlAffine, public SettableState {
+class TunableIgs final : public System,
+                         public ControlAffine,
+                         public SettableState,
+                         public KnownGoal,
+                         public KnownSpreads {
  public:
   struct Options {
     double p = 1;
@@ -65,6 +71,12 @@ class TunableIgs final : public System, public ControlAffine, public SettableSta
   }
 
   bool rewarded() const override { return false; }
+  std::vector<double> goal_state() const override {
+    return std::vector(spaces().action.size(), 0.0);
+  }
+  std::vector<double> start_spreads() const override {
+    return std::vector(spaces().action.size(), 1.0);
+  }
   void Place(Batch& batch, MatrixView x) const override { static_cast<Episodes&>(batch).Place(x); }
 
   bool diagonal_gain() const override { return true; }

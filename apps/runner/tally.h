@@ -1,0 +1,41 @@
+#pragma once
+
+#include <optional>
+#include <vector>
+
+#include "core/component.h"
+#include "core/space.h"
+#include "core/system.h"
+#include "core/trajectory.h"
+
+namespace myna {
+
+/// Counts how one controller's episodes went, whatever the metrics are.
+struct Tally {
+  int terminated = 0;
+  int truncated = 0;
+  int diverged = 0;
+  int violating = 0;        ///< Those that broke a state limit.
+  double worst_excess = 0;  ///< As Excess measures it.
+  /// Some episode ended a thousand times as far from its start as its first ten steps went.
+  bool blew_up = false;
+  /// Summed over the episodes, and over as many first steps as the demonstrations last.
+  double early_rewards = 0;
+};
+
+/// Fills in tallies.
+class Tallier {
+ public:
+  /// The context has a system.
+  explicit Tallier(const Context& context);
+
+  bool has_limits() const { return limits_.has_value(); }
+  void Add(const std::vector<Trajectory>& episodes, int early_steps, Tally& tally) const;
+
+ private:
+  Columns state_;
+  std::vector<double> middle_;  // The middle start, from which a one-sided limit is measured.
+  std::optional<Space> limits_;
+};
+
+}  // namespace myna
