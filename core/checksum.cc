@@ -18,7 +18,7 @@ std::string Checksum::text() const { return Formatted("{:08x}", sum_); }
 
 void PinChecksum(std::optional<std::string>& option, std::string_view key, const std::string& found,
                  std::string_view subject) {
-  if (option.value_or(found) != found && option != "any") {
+  if (option.value_or(found) != found && option != kAnyChecksum) {
     throw InputError(Formatted(
         R"({} is "{}", but {} has changed, and now has "{}". Set that, or "any", to use it.)", key,
         *option, subject, found));

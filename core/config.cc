@@ -9,8 +9,11 @@
 namespace myna {
 namespace {
 
-auto HasKey(std::string_view key) {
-  return [key](const auto& entry) { return boost::iequals(entry.first, key); };
+auto HasKey(const Config& table, std::string_view key) {
+  const bool exact = HoldsUsersKeys(table.origin().key);
+  return [key, exact](const auto& entry) {
+    return exact ? entry.first == key : boost::iequals(entry.first, key);
+  };
 }
 
 }  // namespace
@@ -31,20 +34,20 @@ Config Config::Named(std::string name) {
 const Config* Config::Find(std::string_view key) const {
   const auto* entries = If<Entries>();
   if (entries == nullptr) return nullptr;
-  const auto found = std::ranges::find_if(*entries, HasKey(key));
+  const auto found = std::ranges::find_if(*entries, HasKey(*this, key));
   return found == entries->end() ? nullptr : &found->second;
 }
 
 Config& Config::Set(std::string_view key, Config value) {
   auto* entries = std::get_if<Entries>(&value_);
   if (entries == nullptr) throw Expected("a table");
-  const auto found = std::ranges::find_if(*entries, HasKey(key));
+  const auto found = std::ranges::find_if(*entries, HasKey(*this, key));
   if (found != entries->end()) return found->second = std::move(value);
   return entries->emplace_back(key, std::move(value)).second;
 }
 
 void Config::Erase(std::string_view key) {
-  if (auto* entries = std::get_if<Entries>(&value_)) std::erase_if(*entries, HasKey(key));
+  if (auto* entries = std::get_if<Entries>(&value_)) std::erase_if(*entries, HasKey(*this, key));
 }
 
 void Config::Merge(const Config& other) {

@@ -1,18 +1,20 @@
 #include "core/loader.h"
 
-#include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include <array>
 #include <boost/algorithm/string/trim.hpp>
 #include <boost/dll/runtime_symbol_info.hpp>
 #include <boost/dll/shared_library.hpp>
+#include <boost/scope/defer.hpp>
 #include <cstring>
 #include <system_error>
 
+#include "core/files.h"
 #include "core/formatted.h"
+#include "core/process.h"
 
 namespace myna {
 namespace {
@@ -73,49 +75,46 @@ const Manifest& Load(const fs::path& file, Kind kind) {
   return *manifest;
 }
 
-// Returns if a child process survives starting the plugin. Errors that can be caught are left for
-// the parent to meet.
+constexpr int kSurvived = 77;  // Not 0, in case the plugin itself calls exit.
+
+// Returns if a new process survives starting the plugin. A mere fork would not do, since another
+// thread may hold a lock that loading needs.
 void Probe(const fs::path& file, Kind kind) {
-  constexpr int kSurvived = 77;  // Not 0, in case the plugin itself calls exit.
-  std::fflush(nullptr);
-  std::array<int, 2> pipe_ends{};
-  const pid_t child = pipe2(pipe_ends.data(), O_CLOEXEC) == 0 ? fork() : -1;
-  if (child < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
-  if (child == 0) {
-    constexpr int kPatienceSeconds = 60;
-    const rlimit no_core_file{};
-    setrlimit(RLIMIT_CORE, &no_core_file);
-    alarm(kPatienceSeconds);
-    dup2(pipe_ends[1], STDOUT_FILENO);
-    dup2(pipe_ends[1], STDERR_FILENO);
-    [&]() noexcept {
-      std::error_code unused;
-      Open(file, unused);
-    }();
-    try {
-      Schema schema;
-      Load(file, kind).factory()->Declare(schema);
-    } catch (...) {  // NOLINT(bugprone-empty-catch)
-    }
-    _exit(kSurvived);
-  }
-  close(pipe_ends[1]);
-  std::string said;
-  std::array<char, 1024> block{};
-  for (ssize_t count = 0; (count = read(pipe_ends[0], block.data(), block.size())) > 0;) {
-    if (said.size() < block.size()) said.append(block.data(), count);
-  }
-  close(pipe_ends[0]);
+  const int output = memfd_create("probe", MFD_CLOEXEC);
+  if (output < 0) throw std::system_error(errno, std::generic_category(), "cannot start a process");
+  const boost::scope::defer_guard cleanup([&] { close(output); });
+  const fs::path log = Formatted("/proc/self/fd/{}", output);
+  const pid_t child =
+      Spawn({InstallPrefix() / "libexec/myna/probe", file, std::string(kind.name)}, log);
   int status = 0;
-  waitpid(child, &status, 0);
+  while (waitpid(child, &status, 0) < 0 && errno == EINTR) {
+  }
   if (WIFEXITED(status) && WEXITSTATUS(status) == kSurvived) return;
-  boost::trim(said);
+  constexpr size_t kLongestQuote = 1024;
+  std::string said = boost::trim_copy(ReadFile(log, -1).substr(0, kLongestQuote));
   std::ranges::replace(said, '\n', ' ');
   if (said.empty()) said = WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "it called exit";
   throw Unusable(file, Formatted("it failed while loading ({})", said));
 }
 
 }  // namespace
+
+void TryPluginAndExit(const fs::path& file, Kind kind) {
+  constexpr int kPatienceSeconds = 60;
+  const rlimit no_core_file{};
+  setrlimit(RLIMIT_CORE, &no_core_file);
+  alarm(kPatienceSeconds);
+  [&]() noexcept {
+    std::error_code unused;
+    Open(file, unused);
+  }();
+  try {
+    Schema schema;
+    Load(file, kind).factory()->Declare(schema);
+  } catch (...) {  // NOLINT(bugprone-empty-catch): the parent meets it too, and reports it.
+  }
+  _exit(kSurvived);
+}
 
 const Manifest& LoadPlugin(const fs::path& file, Kind kind, bool probe) {
   if (probe) Probe(file, kind);

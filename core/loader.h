@@ -12,6 +12,9 @@ namespace myna {
 /// @throws InputError, naming the file and the cause.
 const Manifest& LoadPlugin(const std::filesystem::path& file, Kind kind, bool probe);
 
+/// What that child process does.
+[[noreturn]] void TryPluginAndExit(const std::filesystem::path& file, Kind kind);
+
 /// Returns the folder of the plugins that came with this Myna.
 std::filesystem::path InstalledPlugins();
 

@@ -13,33 +13,35 @@
 #include "core/formatted.h"
 
 namespace myna {
-namespace {
 
-// Containers and cluster schedulers set this limit, on the process's own group or one above it.
-double ControlGroupLimit() {
+double ControlGroupLimit(const std::filesystem::path& root) {
   double limit = std::numeric_limits<double>::infinity();
-  std::ifstream groups("/proc/self/cgroup");
-  for (std::string line; std::getline(groups, line);) {
-    if (!line.starts_with("0::/")) continue;
-    for (std::filesystem::path group = line.substr(4);; group = group.parent_path()) {
-      double bytes = 0;
-      if (std::ifstream("/sys/fs/cgroup" / group / "memory.max") >> bytes) {
+  std::ifstream groups(root / "proc/self/cgroup");
+  // A line is NUMBER:CONTROLLERS:/PATH, with no controllers under version 2.
+  for (std::string number, controllers, path; std::getline(groups, number, ':') &&
+                                              std::getline(groups, controllers, ':') &&
+                                              std::getline(groups, path);) {
+    if (!controllers.empty() &&
+        Formatted(",{},", controllers).find(",memory,") == std::string::npos)
+      continue;
+    const std::filesystem::path mount = root / "sys/fs/cgroup" / controllers;
+    const char* file = controllers.empty() ? "memory.max" : "memory.limit_in_bytes";
+    // A container may have its own group mounted as the root, and the rest of the path missing.
+    for (auto group = std::filesystem::path(path).relative_path();; group = group.parent_path()) {
+      if (double bytes = 0; std::ifstream(mount / group / file) >> bytes)
         limit = std::min(limit, bytes);
-      }
       if (group.empty()) break;
     }
   }
   return limit;
 }
 
-}  // namespace
-
 double MemoryLimit() {
   static const double limit = [] {
     rlimit address_space{};
     getrlimit(RLIMIT_AS, &address_space);
     return std::min({static_cast<double>(sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE)),
-                     static_cast<double>(address_space.rlim_cur), ControlGroupLimit()});
+                     static_cast<double>(address_space.rlim_cur), ControlGroupLimit("/")});
   }();
   return limit;
 }

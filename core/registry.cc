@@ -6,8 +6,10 @@
 #include <cstdlib>
 #include <ranges>
 
+#include "core/checksum.h"
 #include "core/expert.h"
 #include "core/exporter.h"
+#include "core/files.h"
 #include "core/format.h"
 #include "core/formatted.h"
 #include "core/learner.h"
@@ -38,6 +40,16 @@ void Guard(const Description& plugin, const std::function<void()>& start) {
   }
   throw InputError(
       Formatted("{} ({}) failed while starting: {}", plugin.label, plugin.file.string(), cause));
+}
+
+// A library is never unloaded, so a process goes on with the code that it first found in the file.
+std::string ChecksumWhenLoaded(const fs::path& file) {
+  static std::mutex mutex;
+  static std::map<fs::path, std::string> checksums;
+  const std::scoped_lock lock(mutex);
+  std::string& checksum = checksums[file];
+  if (checksum.empty()) checksum = Checksum().Add(ReadFile(file, -1)).text();
+  return checksum;
 }
 
 }  // namespace
@@ -143,6 +155,7 @@ std::unique_ptr<Component> Registry::Make(Kind kind, const Config& config, Conte
   const Description plugin = Open(kind, *name);
   Config options = config;
   options.Erase("name");
+  options.Erase(kPluginChecksumKey);
   plugin.schema.Read(options, plugin.label);
 
   context.registry = this;
@@ -152,6 +165,12 @@ std::unique_ptr<Component> Registry::Make(Kind kind, const Config& config, Conte
   component->label_ = plugin.label;
   component->config_ = Config::Named(plugin.name);
   component->config_.Merge(plugin.schema.Write());
+  if (plugin.file.parent_path().parent_path() != folders_[0]) {
+    const Config* given = config.Find(kPluginChecksumKey);
+    const bool any = given != nullptr && !FirstDifference(*given, std::string(kAnyChecksum));
+    component->config_.Set(kPluginChecksumKey,
+                           any ? std::string(kAnyChecksum) : ChecksumWhenLoaded(plugin.file));
+  }
   return component;
 }
 

@@ -20,7 +20,8 @@ class Renderer : public Component {
  public:
   static constexpr Kind kKind{.name = "renderer", .folder = "renderers"};
 
-  /// Returns the bytes of a file that shows the takes side by side.
+  /// Returns the bytes of a file that shows the takes side by side. If they hold kSeal
+  /// (core/files.h), a later film may replace the file until it is edited.
   virtual std::string Film(const Puppet& puppet, const std::vector<Take>& takes) const = 0;
 };
 

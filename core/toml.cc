@@ -2,7 +2,10 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/case_conv.hpp>
+#include <boost/algorithm/string/predicate.hpp>
 #include <boost/algorithm/string/trim.hpp>
+#include <functional>
+#include <ranges>
 #include <set>
 #include <sstream>
 
@@ -70,18 +73,25 @@ class Converter {
 
  private:
   Config::Entries ConvertTable(const toml::table& table, const std::string& key, int depth) const {
+    const bool users = HoldsUsersKeys(key);
+    // TOML++ sorts keys by name. Errors should come in the file's order. Options within one line
+    // stay sorted, as the fingerprints of stored runs have them.
+    std::vector<std::pair<std::string, const toml::node*>> nodes;
+    for (const auto& [name, node] : table) nodes.emplace_back(name.str(), &node);
+    std::ranges::stable_sort(nodes, {}, [&](const auto& entry) {
+      const toml::source_position place = entry.second->source().begin;
+      return std::pair{place.line, users ? place.column : 0};
+    });
+
     Config::Entries entries;
     std::set<std::string> seen;
-    for (const auto& [toml_key, node] : table) {
-      const std::string name(toml_key.str());
+    for (const auto& [name, node] : nodes) {
       entries.emplace_back(
-          name, Convert(node, key.empty() ? name : Formatted("{}.{}", key, name), depth + 1));
-      if (!seen.insert(boost::to_lower_copy(name)).second) {
+          name, Convert(*node, key.empty() ? name : Formatted("{}.{}", key, name), depth + 1));
+      if (!users && !seen.insert(boost::to_lower_copy(name)).second) {
         throw entries.back().second.Error("is given twice, in different letter case.");
       }
     }
-    // TOML++ sorts keys by name. Errors should come in the file's order.
-    std::ranges::stable_sort(entries, {}, [](const auto& e) { return e.second.origin().line; });
     return entries;
   }
 
@@ -101,10 +111,17 @@ std::string Key(const std::string& key) {
 }
 
 void WriteTable(const Config::Entries& entries, const std::string& path, std::string& out) {
-  for (const auto& [key, value] : entries) {
-    if (value.If<Config::Entries>() != nullptr) continue;
-    out += Formatted("{} = {}\n", Key(key), InlineToml(value));
+  const auto is_table = [](const auto& entry) {
+    return std::holds_alternative<Config::Entries>(entry.second.value());
+  };
+  // Sections follow all else, so the user's own tables are inline where that would reorder them.
+  const bool in_line =
+      HoldsUsersKeys(path) && !std::ranges::is_partitioned(entries, std::not_fn(is_table));
+  for (const auto& entry : entries) {
+    if (in_line || !is_table(entry))
+      out += Formatted("{} = {}\n", Key(entry.first), InlineToml(entry.second));
   }
+  if (in_line) return;
   for (const auto& [key, value] : entries) {
     if (const auto* table = value.If<Config::Entries>()) {
       out += Formatted("{}[{}{}]\n", out.empty() ? "" : "\n", path, Key(key));
@@ -114,6 +131,12 @@ void WriteTable(const Config::Entries& entries, const std::string& path, std::st
 }
 
 }  // namespace
+
+bool HoldsUsersKeys(std::string_view key) {
+  return std::ranges::any_of(std::views::split(key, '.'), [](const auto& part) {
+    return boost::iequals(std::string_view(part.begin(), part.end()), "arguments");
+  });
+}
 
 Config ParseToml(std::string_view text, Config::Source source) {
   RefuseEndlessKeys(text, source.name);

@@ -8,6 +8,10 @@
 
 namespace myna {
 
+/// Whether the table at a dotted key is, or lies in, one called `arguments`. Its keys are then no
+/// options but the user's own, and keep their letter case and their order.
+bool HoldsUsersKeys(std::string_view key);
+
 /// @throws InputError on broken TOML, a key given twice, or nesting deeper than 32.
 Config ParseToml(std::string_view text, Config::Source source);
 

@@ -18,7 +18,7 @@ constexpr size_t kBlockBytes = size_t{1} << 20;
 constexpr size_t kLongestLine = size_t{64} << 20;
 constexpr int kRowsPerTask = 256;
 
-void Answer(const Policy& policy, std::string_view lines, int64_t first_line) {
+void Answer(const Policy& policy, Precision precision, std::string_view lines, int64_t first_line) {
   Table<> observations(0, policy.spaces().observation.size());
   ParseRows(lines, first_line, observations);
   const int rows = static_cast<int>(observations.rows());
@@ -27,7 +27,12 @@ void Answer(const Policy& policy, std::string_view lines, int64_t first_line) {
     const int first = task * kRowsPerTask;
     Table<> actions(std::min(kRowsPerTask, rows - first), policy.spaces().action.size());
     policy.Act(observations.view().middleRows(first, actions.rows()), actions.span());
-    texts[task] = FormatRows(actions.view());
+    if (!actions.view().allFinite()) {
+      throw InputError(
+          Formatted("stdin: a row from line {} on is too large for the policy's arithmetic.",
+                    first_line + first));
+    }
+    texts[task] = FormatRows(actions.view(), precision);
   });
   for (const std::string& text : texts) std::cout << text;
   std::cout.flush();
@@ -41,6 +46,7 @@ int ActCommand(CommandLine& line) {
   line.Required("POLICY", path);
   line.Parse();
   const SavedPolicy saved = LoadPolicy(path, line.registry());
+  const Precision precision = NeededPrecision(saved.policy->ToGraph());
 
   std::string block(kBlockBytes, '\0');
   std::string pending;
@@ -58,7 +64,7 @@ int ActCommand(CommandLine& line) {
     const size_t whole = arrived.rfind('\n') + 1;  // 0 if there is no line end.
     if (whole > 0) {
       pending += arrived.substr(0, whole);
-      Answer(*saved.policy, pending, next_line);
+      Answer(*saved.policy, precision, pending, next_line);
       next_line += std::ranges::count(pending, '\n');
       pending.clear();
     }
@@ -68,7 +74,7 @@ int ActCommand(CommandLine& line) {
           Formatted("stdin:{}: the line is longer than the limit of 64 MB.", next_line));
     }
   }
-  Answer(*saved.policy, pending, next_line);
+  Answer(*saved.policy, precision, pending, next_line);
   return 0;
 }
 

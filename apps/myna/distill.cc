@@ -61,7 +61,11 @@ int DistillCommand(CommandLine& line) {
   Experiment experiment(config, line.registry());
   const Json result = run.Finish(experiment, "distilled");
 
-  const std::unique_ptr<Policy> student = LoadPolicy(run.folder(), line.registry()).policy;
+  const SavedPolicy saved = LoadPolicy(run.folder(), line.registry());
+  const std::unique_ptr<Policy>& student = saved.policy;
+  // So that `myna stability` holds the student to the same certificate as its teacher.
+  if (teacher.certificate && saved.trained_with.Find("certificate") == nullptr)
+    SavePolicy(PolicyFileAt(run.folder()), *student, saved.trained_with, teacher.certificate.get());
   const Evaluation& evaluation = teacher.task->evaluation();
   const Scores before = evaluation.Score(*teacher.policy, teacher.certificate.get());
   const Scores after = evaluation.Score(*student, teacher.certificate.get());

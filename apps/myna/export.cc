@@ -1,5 +1,4 @@
 #include <algorithm>
-#include <fstream>
 #include <iostream>
 
 #include "apps/myna/commands.h"
@@ -12,11 +11,9 @@
 namespace myna {
 namespace {
 
-bool IsExport(const std::filesystem::path& path, const Registry& registry) {
-  std::string head(256, '\0');
-  std::ifstream(path, std::ios::binary).read(head.data(), std::ssize(head));
+bool IsExport(std::string_view bytes, const Registry& registry) {
   return std::ranges::any_of(registry.Names(Exporter::kKind), [&](const std::string& name) {
-    return registry.Make<Exporter>(Config::Named(name), {})->Recognizes(head);
+    return registry.Make<Exporter>(Config::Named(name), {})->Recognizes(bytes);
   });
 }
 
@@ -32,29 +29,37 @@ int ExportCommand(CommandLine& line) {
   line.Value("out", "PATH", out, "The file to write.");
   line.Value("name", "NAME", name,
              "What the exported names start with. By default, the file's stem.");
+  line.Setting("precision", "TYPE", "exporter.precision",
+               "float or double. By default float, unless that is too coarse for the policy.");
+  line.Settings();
   bool force = false;
-  line.Flag("force", force, "Replace a file that is not an earlier export.");
+  line.Flag("force", force, "Replace a file that is not an earlier export, or has been edited.");
   line.Parse();
   if (!format || !out)
     throw InputError(Formatted("`myna export` needs --format and --out. {}",
                                Suggest("", line.registry().Names(Exporter::kKind))));
 
   const std::filesystem::path path = absolute(std::filesystem::path(*out));
-  const auto exporter = line.registry().Make<Exporter>(Config::Named(*format), {});
+  Config options;
+  Schema schema;
+  schema.Add("exporter", options, "");
+  schema.Read(line.changes(), "`myna export`");
+  options.Set("name", *format);
+  const auto exporter = line.registry().Make<Exporter>(options, {});
   const SavedPolicy saved = LoadPolicy(policy, line.registry());
-  if (!force && exists(path) && !IsExport(path, line.registry()))
-    throw InputError(
-        Formatted("{} exists, and Myna did not export it. Choose another path, or "
-                  "add --force.",
-                  *out));
+  RequireReplaceable(*out, force,
+                     [&](std::string_view bytes) { return IsExport(bytes, line.registry()); });
   const Spaces& spaces = saved.policy->spaces();
-  const std::string bytes = exporter->Export(
-      {.policy = *saved.policy,
-       .name = name.value_or(path.stem()),
-       .observation_names = ColumnNames(saved.trained_with, "observations", spaces.observation),
-       .action_names = ColumnNames(saved.trained_with, "actions", spaces.action)});
+  const Deployment deployment{
+      .policy = *saved.policy,
+      .name = name.value_or(path.stem()),
+      .observation_names = ColumnNames(saved.trained_with, "observations", spaces.observation),
+      .action_names = ColumnNames(saved.trained_with, "actions", spaces.action)};
+  const std::string bytes = Sealed(exporter->Export(deployment));
   create_directories(path.parent_path());
   ReplaceFile(path, bytes);
+  for (const std::string& note : exporter->Notes(deployment))
+    std::cerr << "myna: note: " << note << "\n";
   std::cout << Formatted("Wrote {}\n", *out);
   return 0;
 }

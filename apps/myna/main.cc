@@ -1,4 +1,8 @@
+#include <fcntl.h>
+#include <unistd.h>
+
 #include <algorithm>
+#include <filesystem>
 #include <iostream>
 #include <new>
 #include <span>
@@ -50,8 +54,31 @@ int Dispatch(const std::vector<std::string>& arguments) {
   throw InputError(Formatted("\"{}\" is not a command. {}", name, Suggest(name, names)));
 }
 
+// Otherwise the first files to be opened would take their numbers, and get what is printed.
+void OpenClosedStreams() {
+  for (const int descriptor : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(descriptor, F_GETFD) < 0) open("/dev/null", O_RDWR);  // It takes the lowest.
+  }
+}
+
+// Returns a sentence if the working folder is gone, which makes every relative path fail.
+std::string LostFolder() {
+  constexpr std::string_view kMark = " (deleted)";
+  std::error_code error;
+  if (!std::filesystem::current_path(error).empty()) return "";
+  std::string folder = std::filesystem::read_symlink("/proc/self/cwd", error);
+  if (folder.ends_with(kMark)) folder.resize(folder.size() - kMark.size());
+  return Formatted("The working folder {} has been deleted. Change to one that exists.", folder);
+}
+
+std::string Explain(const std::filesystem::filesystem_error& error) {
+  if (error.path1().empty() && !LostFolder().empty()) return "";
+  return Formatted("{} cannot be used: {}.", error.path1().string(), error.code().message());
+}
+
 int Fail(std::string_view message, int status) {
-  std::cerr << "myna: " << message << "\n";
+  const std::string lost = LostFolder();
+  std::cerr << "myna: " << message << (message.empty() || lost.empty() ? "" : " ") << lost << "\n";
   return status;
 }
 
@@ -60,6 +87,7 @@ int Fail(std::string_view message, int status) {
 
 int main(int argc, char** argv) {
   using myna::Fail;
+  myna::OpenClosedStreams();
   try {
     const int status = myna::Dispatch({argv + 1, argv + argc});
     return std::cout.flush() ? status : Fail("The output cannot be written.", myna::kFailure);
@@ -70,9 +98,7 @@ int main(int argc, char** argv) {
     return Fail(error.what(), myna::kBadInput);
   } catch (
       const std::filesystem::filesystem_error& error) {  // From looking at a path the user gave.
-    return Fail(
-        myna::Formatted("{} cannot be used: {}.", error.path1().string(), error.code().message()),
-        myna::kBadInput);
+    return Fail(myna::Explain(error), myna::kBadInput);
   } catch (const std::bad_alloc&) {
     return Fail("Out of memory.", myna::kFailure);
   } catch (const std::exception& error) {

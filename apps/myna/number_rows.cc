@@ -67,13 +67,17 @@ void ParseRows(std::string_view text, int64_t first_line, Table<>& rows) {
   }
 }
 
-std::string FormatRows(MatrixView rows) {
+std::string FormatRows(MatrixView rows, Precision precision) {
   std::string text;
   std::array<char, 32> digits{};
   for (Eigen::Index i = 0; i < rows.rows(); ++i) {
     for (Eigen::Index j = 0; j < rows.cols(); ++j) {
-      text.append(digits.data(),
-                  std::to_chars(digits.begin(), digits.end(), static_cast<float>(rows(i, j))).ptr);
+      const auto print = [&](auto number) {
+        return std::to_chars(digits.begin(), digits.end(), number).ptr;
+      };
+      text.append(digits.data(), precision == Precision::kDouble
+                                     ? print(rows(i, j))
+                                     : print(static_cast<float>(rows(i, j))));
       text += j + 1 < rows.cols() ? ',' : '\n';
     }
   }

@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "core/exporter.h"
 #include "core/matrix.h"
 
 namespace myna {
@@ -16,7 +17,8 @@ namespace myna {
 /// not a finite number.
 void ParseRows(std::string_view text, int64_t first_line, Table<>& rows);
 
-/// Writes comma-separated rows, each number as the shortest text that gives the same float.
-std::string FormatRows(MatrixView rows);
+/// Writes comma-separated rows, each number as the shortest text that gives the same float or
+/// double.
+std::string FormatRows(MatrixView rows, Precision precision);
 
 }  // namespace myna

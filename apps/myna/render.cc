@@ -18,6 +18,8 @@ int RenderCommand(CommandLine& line) {
   line.Setting("seed", "N", "seed", "Redraws the episode.");
   line.Setting("seconds", "S", "renderer.seconds", "The most of the episode to show.");
   line.Settings();
+  bool force = false;
+  line.Flag("force", force, "Replace a file that is not an earlier film, or has been edited.");
   line.Parse();
   const std::filesystem::path path = out.value_or("");
   if (path.extension().empty())
@@ -28,12 +30,13 @@ int RenderCommand(CommandLine& line) {
   if (const Config* given = changes.Find("renderer")) options.Merge(*given);
   changes.Erase("renderer");
   const auto renderer = line.registry().Make<Renderer>(options, {});
+  RequireReplaceable(path, force);
   const Trial trial = LoadTrial(policy, changes, line.registry());
   Context context = trial.task->context();
   context.label = "`myna render`";
   const System& system = context.RequireSystem();
-  const auto& drawable =
-      context.Require<const Drawable>(system, "`myna report` plots its trajectories.");
+  const auto& drawable = context.Require<const Drawable>(
+      system, "`myna report` plots its trajectories, and takes the same --set.");
 
   Episodes first = trial.task->evaluation().episodes();
   first.count = 1;
@@ -54,7 +57,7 @@ int RenderCommand(CommandLine& line) {
                                     .sample = trial.task->evaluation().options().sample})};
   if (context.expert != nullptr) takes.push_back(take("expert", {.expert = context.expert}));
   create_directories(absolute(path).parent_path());
-  ReplaceFile(path, renderer->Film(drawable.puppet(), takes));
+  ReplaceFile(path, Sealed(renderer->Film(drawable.puppet(), takes)));
   std::cout << Formatted("Wrote {}\n", path.string());
   return 0;
 }

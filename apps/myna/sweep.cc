@@ -6,6 +6,7 @@
 #include "apps/myna/progress.h"
 #include "apps/runner/file_lock.h"
 #include "apps/runner/interruption.h"
+#include "apps/runner/run_folder.h"
 #include "apps/study/findings.h"
 #include "apps/study/install.h"
 #include "apps/study/slurm.h"
@@ -27,9 +28,14 @@ std::pair<int, int> ParseShard(const std::string& text) {
   throw InputError(Formatted("--shard must be I/N, with I from 1 to N, but is \"{}\".", text));
 }
 
-Plan Prepare(const fs::path& file, const fs::path& folder, const CommandLine& line) {
+Plan Prepare(const fs::path& file, const fs::path& folder, bool force, const CommandLine& line) {
   Study study = ReadStudy(file, line.changes(), line.registry());
-  Install(study, folder);
+  if (const int unrecorded = Install(study, folder, force); unrecorded > 0) {
+    std::cerr << Formatted(
+        "myna: warning: {} cells have no record of their Python or plugin code, and are reused. If "
+        "that code has changed since they ran, use another folder.\n",
+        unrecorded);
+  }
   return std::move(study.plan);
 }
 
@@ -60,12 +66,19 @@ void WriteSummary(const fs::path& folder) {
   ReplaceFile(folder / "summary.csv", SummaryCsv(plan, ReadOutcomes(plan, folder)));
 }
 
-void Print(const Analysis& analysis, bool json) {
+size_t CountFinished(const Plan& plan, const fs::path& folder) {
+  return std::ranges::count_if(
+      plan.cells, [&](const Cell& cell) { return exists(folder / cell.folder / kResultFileName); });
+}
+
+void Print(const Analysis& analysis, size_t reused, bool json) {
   constexpr size_t kMostRows = 60;
   for (const std::string& warning : WarningsOf(analysis))
     std::cerr << "myna: warning: " << warning << "\n";
   if (json) {
-    std::cout << Dump(ToJson(analysis), /*indented=*/true);
+    Json all = ToJson(analysis);
+    all["reused"] = reused;
+    std::cout << Dump(all, /*indented=*/true);
     return;
   }
   for (TitledTable& table : TablesOf(analysis)) {
@@ -74,6 +87,10 @@ void Print(const Analysis& analysis, bool json) {
     std::cout << Formatted(
         "{}:\n{}{}\n", table.title, FormatTable(table.rows, 1),
         hidden > 0 ? Formatted("  and {} more rows, which --json has\n", hidden) : "");
+  }
+  if (reused > 0) {
+    std::cout << Formatted("Reused {} of {} cells, which had finished before this sweep.\n", reused,
+                           analysis.outcomes.size());
   }
 }
 
@@ -98,6 +115,8 @@ int SweepCommand(CommandLine& line) {
   line.Flag("slurm", slurm, "Submit the missing cells as a job array, and return.");
   line.Repeated("sbatch", "OPTION", sbatch, "Passed to sbatch, as in --sbatch=--time=30.");
   line.Value("plan", "FILE", plan_file, "Run only the cells that this lists, as Slurm's tasks do.");
+  bool force = false;
+  line.Flag("force", force, "Take over a folder that holds another study. Its runs are kept.");
   line.Flag("json", json, "Print the statistics as JSON.");
   line.Parse();
   const auto [part, parts] = ParseShard(shard.value_or("1/1"));
@@ -116,9 +135,17 @@ int SweepCommand(CommandLine& line) {
   const fs::path folder = installed ? fs::path(file)
                           : out     ? fs::path(*out)
                                     : fs::path("runs") / StudyName(file);
-  const Plan plan = installed ? LoadPlan(folder / kPlanFileName) : Prepare(file, folder, line);
+  const Plan plan =
+      installed ? LoadPlan(folder / kPlanFileName) : Prepare(file, folder, force, line);
   const Plan mine = plan_file ? LoadPlan(*plan_file) : plan;
   const std::vector<std::string> missing = MissingCells(mine, folder, part, parts);
+  const size_t reused = CountFinished(plan, folder);
+  if ((slurm || parts > 1) && !FileLock::Wait(folder / ".lock").exclusive()) {
+    throw InputError(
+        Formatted("The file system of {} has no locks, which sweeps that share a folder need. Run "
+                  "one sweep, or choose another folder with --out.",
+                  folder.string()));
+  }
   Program program{.file = fs::read_symlink("/proc/self/exe"), .flags = {}};
   for (const std::string& path : line.plugin_paths())
     program.flags.push_back("--plugin-path=" + fs::absolute(path).string());
@@ -126,14 +153,18 @@ int SweepCommand(CommandLine& line) {
   if (!installed && !missing.empty() && exists(folder / "summary.csv")) WriteSummary(folder);
   if (slurm && !missing.empty()) {
     const Submission submitted = SubmitToSlurm(plan, missing, folder, program, jobs, sbatch);
-    std::cout << (json ? Dump({{"job", submitted.job},
-                               {"tasks", submitted.tasks},
-                               {"cells", missing.size()}},
-                              /*indented=*/true)
-                       : Formatted("Submitted {} cells as job {}, in {} tasks. Their logs are in "
-                                   "{}\nThe last to finish writes summary.csv.\n",
-                                   missing.size(), submitted.job, submitted.tasks,
-                                   submitted.logs.string()));
+    std::cout
+        << (json
+                ? Dump({{"job", submitted.job},
+                        {"tasks", submitted.tasks},
+                        {"cells", missing.size()},
+                        {"reused", reused}},
+                       /*indented=*/true)
+                : Formatted(
+                      "Submitted {} cells as job {}, in {} tasks, and reused {}. Their logs are in "
+                      "{}\nThe last to finish writes summary.csv.\n",
+                      missing.size(), submitted.job, submitted.tasks, reused,
+                      submitted.logs.string()));
     return 0;
   }
   const size_t failed = Sweep(folder, missing, program, jobs.value_or(Threads()));
@@ -146,7 +177,7 @@ int SweepCommand(CommandLine& line) {
 
   WriteSummary(folder);
   const Analysis analysis = Analyze(plan, ReadOutcomes(plan, folder));
-  Print(analysis, json);
+  Print(analysis, reused, json);
   (json ? std::cerr : std::cout) << Formatted("The study is in {0}. `myna report {0}` draws it.\n",
                                               folder.string());
   return failed > 0 || (parts == 1 && analysis.Count(Outcome::Status::kFailed) > 0) ? 1 : 0;

@@ -1,9 +1,11 @@
 #include <nanobind/stl/filesystem.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/vector.h>
+#include <boost/algorithm/string/replace.hpp>
 #include <utility>
 
 #include "apps/python/conversions.h"
+#include "apps/runner/run_folder.h"
 #include "core/files.h"
 #include "core/formatted.h"
 #include "core/parallel.h"
@@ -11,6 +13,13 @@
 
 namespace myna {
 namespace {
+
+bool IsPolicyFile(const std::filesystem::path& path) try {
+  LoadPolicy(path, Plugins());
+  return true;
+} catch (const InputError&) {
+  return false;
+}
 
 struct Predictor {
   std::unique_ptr<Policy> policy;
@@ -21,7 +30,18 @@ struct Predictor {
     return {.policy = LoadPolicy(path, Plugins()).policy, .file = ReadFile(PolicyFileAt(path), -1)};
   }
 
-  void Save(const std::filesystem::path& path) const {
+  void Save(const std::filesystem::path& path, bool force) const {
+    // A run's own policy is part of its result.
+    const bool of_run =
+        path.filename() == kPolicyFileName && exists(path.parent_path() / kConfigFileName);
+    try {
+      RequireReplaceable(path, force, [&](std::string_view bytes) {
+        return bytes == file || (!of_run && IsPolicyFile(path));
+      });
+    } catch (const InputError& error) {
+      throw InputError(
+          boost::replace_last_copy(std::string(error.what()), "add --force", "pass force=True"));
+    }
     if (file.empty()) {
       SavePolicy(path, *policy, {});
     } else {
@@ -64,7 +84,7 @@ struct Predictor {
             actions.span().middleRows(first, count));
       });
     }
-    if (actions.view().hasNaN())
+    if (!actions.view().allFinite())
       throw InputError("The observation is too large for the policy's arithmetic.");
     std::vector<size_t> shape(batch ? 1 : 0, rows.rows());
     if (spaces.action.discrete)
@@ -81,7 +101,8 @@ void BindPolicy(nb::module_& module) {
   using nb::literals::operator""_a;
   nb::class_<Predictor>(module, "Policy", "A saved policy.")
       .def_static("load", &Predictor::Load, "path"_a, "Reads a policy file, or a run folder's.")
-      .def("save", &Predictor::Save, "path"_a, "Writes a policy file.")
+      .def("save", &Predictor::Save, "path"_a, nb::kw_only(), "force"_a = false,
+           "Writes a policy file. It takes `force` to replace a run's, or any other kind of file.")
       .def("predict", &Predictor::Predict, "observation"_a, "state"_a = nb::none(),
            "episode_start"_a = nb::none(), "deterministic"_a = true,
            "Returns (actions, None) for one observation, or for a row of each.")

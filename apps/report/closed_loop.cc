@@ -144,30 +144,34 @@ void DrawPredictions(const Trial& trial, Section& section) {
 
 }  // namespace
 
-Section TrajectorySection(const std::filesystem::path& run, const Registry& registry) {
+Section TrajectorySection(const std::filesystem::path& run, const Config& changes,
+                          const Registry& registry) {
   Section section{.title = "Trajectories"};
   try {
-    const Trial trial = LoadTrial(run, {}, registry);
-    trial.task->system() != nullptr ? DrawRollouts(trial, section)
-                                    : DrawPredictions(trial, section);
+    const Trial trial = LoadTrial(run, changes, registry);
+    if (trial.task->system() != nullptr) {
+      DrawRollouts(trial, section);
+    } else {
+      DrawPredictions(trial, section);
+    }
   } catch (const InputError& error) {
     section.warnings.push_back(Formatted("The policy cannot be run here. {}", error.what()));
   }
   return section;
 }
 
-Section StabilitySection(const std::filesystem::path& run, std::optional<bool> wanted,
-                         const Registry& registry) {
+Section StabilitySection(const std::filesystem::path& run, const Config& changes,
+                         std::optional<bool> wanted, const Registry& registry) {
   Section section{.title = "Stability"};
   try {
     if (!wanted) {
-      const Trial trial = LoadTrial(run, {}, registry);
+      const Trial trial = LoadTrial(run, changes, registry);
       const System* system = trial.task->system();
       wanted =
           dynamic_cast<const SettableState*>(system) != nullptr && system->usual_metrics().empty();
     }
     if (!*wanted) return section;
-    const Json findings = AnalyzeStability(run, {}, registry).findings;
+    const Json findings = AnalyzeStability(run, changes, registry).findings;
     section.preformatted = FormatStability(findings);
     if (findings.at("falsified") == true)
       section.warnings.emplace_back("A start was found from which the policy is unstable.");

@@ -49,8 +49,8 @@ std::string Render(const Page& page) {
 
   inja::Environment environment;
   environment.set_html_autoescape(true);
-  std::string html =
-      environment.render(Asset("page.html"), {{"title", page.title}, {"sections", sections}});
+  std::string html = environment.render(
+      Asset("page.html"), {{"title", page.title}, {"seal", kSeal}, {"sections", sections}});
   // These are not HTML, so they go in after the escaping. No user's text can hold the mark, which
   // has a <.
   const std::string data = boost::replace_all_copy(
@@ -61,7 +61,13 @@ std::string Render(const Page& page) {
       Formatted(
           R"(<script type="application/json" id="data">{}</script><script>{}</script><script>{}</script>)",
           data, Asset("plotly.min.js"), Asset("page.js")));
-  return html;
+  return Sealed(std::move(html));
+}
+
+bool IsUnsealedReport(std::string_view bytes) {
+  return bytes.starts_with("<!doctype html>") &&
+         bytes.find("<h2>Repeating it</h2>") != std::string_view::npos &&
+         bytes.find(R"(<script type="application/json" id="data">)") != std::string_view::npos;
 }
 
 }  // namespace myna

@@ -32,4 +32,7 @@ struct Page {
 /// Returns one HTML file that needs no other, and no network. Empty sections are left out.
 std::string Render(const Page& page);
 
+/// Whether these bytes are a page by a Myna that did not seal its files.
+bool IsUnsealedReport(std::string_view bytes);
+
 }  // namespace myna

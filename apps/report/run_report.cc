@@ -61,13 +61,13 @@ TitledTable Beside(const Json& result) {
 
 }  // namespace
 
-void AddClosedLoop(const std::filesystem::path& run, std::optional<bool> stability,
+void AddClosedLoop(const std::filesystem::path& run, const RerunOptions& rerun,
                    const Registry& registry, Page& page) {
-  page.sections.push_back(TrajectorySection(run, registry));
-  page.sections.push_back(StabilitySection(run, stability, registry));
+  page.sections.push_back(TrajectorySection(run, rerun.changes, registry));
+  page.sections.push_back(StabilitySection(run, rerun.changes, rerun.stability, registry));
 }
 
-Page RunReport(const std::filesystem::path& folder, std::optional<bool> stability,
+Page RunReport(const std::filesystem::path& folder, const RerunOptions& rerun,
                const Registry& registry) try {
   if (!exists(folder / kResultFileName))
     throw InputError(Formatted(
@@ -86,7 +86,7 @@ Page RunReport(const std::filesystem::path& folder, std::optional<bool> stabilit
         {.title = key, .x_title = "round", .y_title = "", .lines = {logs.Curve(key, key)}});
   if (logs.usual_keys().size() == 1)
     curves.paragraphs.emplace_back("Set evaluation.every to see the metrics along the way.");
-  AddClosedLoop(folder, stability, registry, page);
+  AddClosedLoop(folder, rerun, registry, page);
   std::ranges::copy(page.sections.back().warnings,
                     std::back_inserter(page.sections.front().warnings));
 

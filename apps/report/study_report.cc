@@ -20,7 +20,7 @@ std::vector<int> Ranked(const MetricAnalysis& metric) {
     if (metric.spreads[g]) groups.push_back(g);
   }
   std::ranges::stable_sort(groups, {}, [&](int g) {
-    return (HigherIsBetter(metric.name) ? -1 : 1) * metric.spreads[g]->summary.median;
+    return (metric.higher_is_better ? -1 : 1) * metric.spreads[g]->summary.median;
   });
   return groups;
 }
@@ -45,9 +45,9 @@ std::string Answer(const Analysis& analysis, const MetricAnalysis& metric,
     text += Formatted("median {} is {}", metric.name, median);
   } else {
     text += Formatted("{} median {} is {}, with {}. The {} is {}, with {}",
-                      HigherIsBetter(metric.name) ? "highest" : "lowest", metric.name, median,
+                      metric.higher_is_better ? "highest" : "lowest", metric.name, median,
                       analysis.plan.Describe(analysis.groups[best].levels),
-                      HigherIsBetter(metric.name) ? "lowest" : "highest",
+                      metric.higher_is_better ? "lowest" : "highest",
                       Brief(metric.spreads[ranked.back()]->summary.median),
                       analysis.plan.Describe(analysis.groups[ranked.back()].levels));
   }
@@ -90,7 +90,7 @@ int TypicalCell(const Analysis& analysis, const MetricAnalysis& metric, int grou
 
 }  // namespace
 
-Page StudyReport(const std::filesystem::path& folder, std::optional<bool> stability,
+Page StudyReport(const std::filesystem::path& folder, const RerunOptions& rerun,
                  const Registry& registry) {
   const Plan plan = LoadPlan(folder / kPlanFileName);
   const Analysis analysis = Analyze(plan, ReadOutcomes(plan, folder));
@@ -116,7 +116,7 @@ Page StudyReport(const std::filesystem::path& folder, std::optional<bool> stabil
 
     const Cell& typical = plan.cells[TypicalCell(analysis, judge, ranked[0])];
     example = folder / typical.folder;
-    AddClosedLoop(example, stability, registry, page);
+    AddClosedLoop(example, rerun, registry, page);
     for (const std::string& warning : page.sections.back().warnings)
       page.sections.front().warnings.push_back(
           Formatted("In {}, the one run analysed: {}", typical.folder, warning));

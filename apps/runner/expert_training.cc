@@ -30,7 +30,7 @@ bool TrainExpert(const Task& task, const std::filesystem::path& file, Observer& 
   int64_t rounds = 0;
   if (exists(file)) {
     const TensorFile saved = ReadTensorFile(file, kFormat);
-    if (const auto key = FirstDifference(Portable(saved.config), Portable(identity)))
+    if (const auto key = RunDifference(saved.config, identity))
       throw InputError(Formatted("{} holds another expert: its {} differs.", file.string(), *key));
     expert.Load(saved.archive.Scope("expert"));
     rounds = saved.archive.GetInteger("rounds");
@@ -57,7 +57,9 @@ bool ShareExpert(const Task& task, const std::filesystem::path& folder, Observer
   if (!NeedsTraining(task)) return true;
   const std::string name = Fingerprint(Identity(task));
   const FileLock lock = FileLock::Wait(folder / ("." + name + ".lock"));
-  return TrainExpert(task, folder / (name + ".safetensors"), observer);
+  // Without locks, two cells could write the file at once. Each then trains its own, to the same
+  // bits.
+  return TrainExpert(task, lock.exclusive() ? folder / (name + ".safetensors") : "", observer);
 }
 
 }  // namespace myna

@@ -33,8 +33,14 @@ InputError Taken(const fs::path& folder, std::string_view evidence) {
 }
 
 void RequireSame(const Config& stored, const Config& config, const fs::path& folder) {
-  if (const auto key = FirstDifference(Portable(stored), Portable(config)))
-    throw Taken(folder, Formatted("its {} differs", *key));
+  const std::optional<std::string> key = RunDifference(stored, config);
+  if (!key) return;
+  if (RunDifference(WithoutCode(stored), config))
+    throw Taken(folder, Formatted("its {} differs", *RunDifference(WithoutCode(stored), config)));
+  throw InputError(
+      Formatted("{0} holds a run of other code: its {1} differs. Choose another folder with --out; "
+                "or, if the edit changes no result, set {1} to \"any\".",
+                folder.string(), *key));
 }
 
 // Returns whether the folder holds this run, and throws if it holds another.
@@ -64,9 +70,10 @@ RunFolder::RunFolder(fs::path path, Config config, bool resume)
         "{} already holds this run. Add --resume to {}, or choose another folder with --out.",
         path_.string(), Holds(path_, kResultFileName) ? "see its result" : "carry on with it"));
   }
-  if (!held ||
-      FirstDifference(ReadToml(path_ / kConfigFileName), config_))  // Its files have moved.
-    ReplaceFile(path_ / kConfigFileName, ToToml(config_));
+  const Config stored = held ? ReadToml(path_ / kConfigFileName) : Config();
+  config_ = Continued(stored, config_);
+  // It is new, or its files have moved, or its code was not yet recorded.
+  if (FirstDifference(stored, config_)) ReplaceFile(path_ / kConfigFileName, ToToml(config_));
 }
 
 fs::path RunFolder::Choose(const fs::path& stem, const Config& config, bool resume) {
@@ -98,7 +105,9 @@ fs::path RunFolder::policy() const { return path_ / kPolicyFileName; }
 fs::path RunFolder::expert() const { return path_ / kExpert; }
 fs::path RunFolder::result() const { return path_ / kResultFileName; }
 
-std::string RunFolder::checksum() const { return Checksum().Add(ToToml(Portable(config_))).text(); }
+std::string RunFolder::checksum() const {
+  return Checksum().Add(ToToml(Portable(WithoutCode(config_)))).text();
+}
 
 std::optional<Json> RunFolder::ReadResult() const {
   if (!Holds(path_, kResultFileName)) return std::nullopt;

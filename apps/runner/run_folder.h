@@ -37,7 +37,7 @@ class RunFolder {
   /// It is written last, so a folder that has it holds a finished run.
   std::filesystem::path result() const;
 
-  /// Of the resolved options. A result carries it as `config_crc32`.
+  /// Of the resolved options, without those of code. A result carries it as `config_crc32`.
   std::string checksum() const;
 
   /// @throws InputError if the result is damaged, or is another run's.

@@ -90,7 +90,7 @@ Trial LoadTrial(const std::filesystem::path& path, const Config& changes,
   if (NeedsTraining(*task)) {
     const Config* trained = saved.trained_with.Find("expert");
     if (trained != nullptr && !replaced("system") &&
-        !FirstDifference(*trained, task->expert()->config()))
+        !FirstDifference(WithoutCode(*trained), WithoutCode(task->expert()->config())))
       task->expert()->Load(saved.expert_state);
     Unwatched unwatched;
     TrainExpert(*task, {}, unwatched);

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
-#include <regex>
 
 #include "core/parallel.h"
 
@@ -131,12 +130,19 @@ void Scale(const Analysis& analysis, MetricAnalysis& metric) {
   });
 }
 
-}  // namespace
-
-bool HigherIsBetter(const std::string& figure) {
-  static const std::regex kGains(R"(((expert|random)\.)?(score|return|survival)(\..*)?)");
-  return std::regex_match(figure, kGains);
+// A figure such as "expert.return.mean" has the direction of its metric.
+bool HigherIsBetter(const Analysis& analysis, std::string figure) {
+  if (figure.starts_with("expert.") || figure.starts_with("random."))
+    figure.erase(0, figure.find('.') + 1);
+  const std::string metric = figure.substr(0, figure.find('.'));
+  const auto lists = [&](const auto& names) { return std::ranges::count(names, metric) > 0; };
+  // The last two are for results from before metrics declared a direction.
+  return lists(std::array{"score", "return", "survival"}) ||
+         lists(analysis.plan.higher_is_better) ||
+         std::ranges::any_of(analysis.outcomes, lists, &Outcome::higher_is_better);
 }
+
+}  // namespace
 
 int Analysis::Count(Outcome::Status status) const {
   return static_cast<int>(std::ranges::count(outcomes, status, &Outcome::status));
@@ -164,6 +170,7 @@ Analysis Analyze(Plan plan, std::vector<Outcome> outcomes) {
   for (const std::string& name :
        analysis.plan.report.metrics.value_or(MetricsOf(analysis.outcomes))) {
     MetricAnalysis metric{.name = name,
+                          .higher_is_better = HigherIsBetter(analysis, name),
                           .spreads = std::vector<std::optional<Spread>>(analysis.groups.size()),
                           .comparisons = {},
                           .scalings = {}};
@@ -171,7 +178,7 @@ Analysis Analyze(Plan plan, std::vector<Outcome> outcomes) {
                 [&](int g) { metric.spreads[g] = SpreadOf(analysis, analysis.groups[g], name); });
     if (std::ranges::none_of(metric.spreads, &std::optional<Spread>::has_value)) continue;
     if (analysis.compared >= 0) Compare(analysis, index, metric);
-    if (analysis.budget >= 0 && !HigherIsBetter(name)) Scale(analysis, metric);
+    if (analysis.budget >= 0 && !metric.higher_is_better) Scale(analysis, metric);
     analysis.metrics.push_back(std::move(metric));
   }
   return analysis;

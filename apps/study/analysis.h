@@ -45,6 +45,7 @@ struct Scaling {
 
 struct MetricAnalysis {
   std::string name;
+  bool higher_is_better;                       ///< Otherwise it is taken as an error or a cost.
   std::vector<std::optional<Spread>> spreads;  ///< For each group that has a value.
   std::vector<Comparison> comparisons;
   std::vector<Scaling> scalings;
@@ -61,9 +62,6 @@ struct Analysis {
 
   int Count(Outcome::Status status) const;
 };
-
-/// True of scores, returns and survival. Any other figure is taken as an error or a cost.
-bool HigherIsBetter(const std::string& figure);
 
 Analysis Analyze(Plan plan, std::vector<Outcome> outcomes);
 

@@ -183,6 +183,7 @@ Json ToJson(const Analysis& analysis) {
                {"failed", analysis.Count(Outcome::Status::kFailed)},
                {"missing", analysis.Count(Outcome::Status::kMissing)},
                {"warnings", WarningsOf(analysis)},
+               {"higher_is_better", Json::array()},
                {"groups", Json::array()},
                {"comparisons", Json::array()},
                {"scalings", Json::array()}};
@@ -192,6 +193,7 @@ Json ToJson(const Analysis& analysis) {
                               {"failed", group.failed},
                               {"metrics", Json::object()}});
   for (const MetricAnalysis& metric : analysis.metrics) {
+    if (metric.higher_is_better) json["higher_is_better"].push_back(metric.name);
     for (size_t g = 0; g < metric.spreads.size(); ++g) {
       if (const std::optional<Spread>& spread = metric.spreads[g]) {
         json["groups"][g]["metrics"][metric.name] = {{"runs", spread->by_seed.size()},

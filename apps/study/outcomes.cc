@@ -33,7 +33,8 @@ Outcome ReadOutcome(const std::filesystem::path& cell) {
               .failure = "",
               .figures = FiguresOf(result),
               .warnings = result.at("warnings"),
-              .version = result.value("version", "")};
+              .version = result.value("version", ""),
+              .higher_is_better = result.value("higher_is_better", std::vector<std::string>())};
     }
     if (!exists(cell / kFailureFileName)) return outcome;
     outcome.failure = Trim(ReadFile(cell / kFailureFileName, -1), "\n");

@@ -19,6 +19,7 @@ struct Outcome {
   Figures figures;
   std::vector<std::string> warnings;
   std::string version;
+  std::vector<std::string> higher_is_better;  ///< The metrics that say so.
 };
 
 /// Returns one for each of the plan's cells.

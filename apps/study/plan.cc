@@ -45,6 +45,8 @@ void SavePlan(const Plan& plan, const std::filesystem::path& file) {
                {"source", plan.source},
                {"report", ToToml(schema.Write())},
                {"several_systems", plan.several_systems},
+               {"higher_is_better", plan.higher_is_better},
+               {"file", plan.file},
                {"dimensions", Json::array()}};
   for (const Dimension& dimension : plan.dimensions)
     json["dimensions"].push_back(
@@ -66,7 +68,9 @@ Plan LoadPlan(const std::filesystem::path& file) try {
             .dimensions = {},
             .cells = {},
             .report = {},
-            .several_systems = json.at("several_systems")};
+            .several_systems = json.at("several_systems"),
+            .higher_is_better = json.value("higher_is_better", std::vector<std::string>()),
+            .file = json.value("file", "")};
   Schema schema;
   plan.report.Declare(schema);
   schema.Read(ParseToml(json.at("report").get<std::string>(), {.name = file, .folder = {}}),
@@ -90,8 +94,9 @@ Plan LoadPlan(const std::filesystem::path& file) try {
 } catch (const InputError&) {
   throw;
 } catch (const std::exception& error) {
-  throw InputError(Formatted("{} is damaged ({}). Run the sweep again to rewrite it.",
-                             file.string(), error.what()));
+  throw InputError(
+      Formatted("{} is damaged ({}). Sweep the study's file with --force to rewrite it.",
+                file.string(), error.what()));
 }
 
 }  // namespace myna

@@ -45,7 +45,9 @@ struct Plan {
   std::vector<Dimension> dimensions;
   std::vector<Cell> cells;
   ReportOptions report;
-  bool several_systems = false;  ///< Then only the settings' scores can be compared.
+  bool several_systems = false;                 ///< Then only the settings' scores can be compared.
+  std::vector<std::string> higher_is_better{};  ///< The metrics that say so.
+  std::string file{};  ///< The study's own, from its folder. Empty if it has none, or is unknown.
 
   /// Returns such as "dagger, system.p = 3", leaving out the dimensions at a level of −1.
   std::string Describe(const std::vector<int>& levels) const;

@@ -77,6 +77,15 @@ void Shorten(std::vector<std::string>& paths) {
   if (std::set(stems.begin(), stems.end()).size() == paths.size()) paths = stems;
 }
 
+// Options are in small letters, and the user's own keys as they were written.
+std::string AxisName(const std::string& key) {
+  size_t end = key.find('.');
+  while (end != std::string::npos && !HoldsUsersKeys(key.substr(0, end)))
+    end = key.find('.', end + 1);
+  end = std::min(end, key.size());
+  return boost::to_lower_copy(key.substr(0, end)) + key.substr(end);
+}
+
 // The study file, taken apart.
 class Design {
  public:
@@ -184,7 +193,7 @@ class Design {
       if (list == nullptr || list->empty()) throw values.Expected("a list of values");
       if (boost::iequals(prefix + key, "seed"))
         throw values.Error("is not an axis. Give the study's seeds.");
-      Dimension axis{.name = boost::to_lower_copy(prefix + key), .labels = {}, .numbers = {}};
+      Dimension axis{.name = AxisName(prefix + key), .labels = {}, .numbers = {}};
       if (std::ranges::count(plan_.dimensions, axis.name, &Dimension::name) > 0)
         throw values.Error("is an axis twice.");
       for (const Config& value : *list) {
@@ -273,6 +282,18 @@ std::string FolderName(const Plan& plan, const Cell& cell, const std::string& fi
   return Formatted("{}seed{}-{}", name.substr(0, kLongest), cell.seed, fingerprint);
 }
 
+// Returns the names of the metrics that say so.
+std::vector<std::string> HigherIsBetter(const Experiment& experiment) {
+  const Context& context = experiment.task().context();
+  std::vector<std::string> names;
+  for (const Config& config :
+       *experiment.config().Find("evaluation")->Find("metrics")->If<Config::List>()) {
+    const auto metric = context.registry->Make<Metric>(config, context);
+    if (metric->higher_is_better()) names.push_back(NameOf(*metric));
+  }
+  return names;
+}
+
 // A misspelt name should not come to light only after the runs.
 void CheckMetrics(const Study& study, const Config& config) {
   std::set<std::string> known{"score", "diverged", "learner", "expert", "random"};
@@ -303,7 +324,7 @@ Study ReadStudy(const fs::path& file, const Config& changes, const Registry& reg
   if (const Config* seeds = changes.Find("seeds")) config.Set("seeds", *seeds);
   last.Erase("seeds");
   const Design design(config, file);
-  Study study{.plan = design.plan(), .configs = {}};
+  Study study{.plan = design.plan(), .configs = {}, .file = is_regular_file(file) ? file : ""};
   config.Merge(At("set", last));
   study.plan.source = ToToml(config);
 
@@ -312,11 +333,14 @@ Study ReadStudy(const fs::path& file, const Config& changes, const Registry& reg
   // The first cell that is at fault is the one to report, whichever thread meets it.
   std::vector<std::string> faults(cells.size());
   std::vector<std::string> systems(cells.size());
+  std::vector<std::vector<std::string>> gains(cells.size());
   std::atomic<size_t> first_fault = cells.size();
   ParallelFor(static_cast<int>(cells.size()), [&](size_t k) {
     if (k > first_fault) return;
     try {
-      const Config resolved = Experiment(design.ExperimentOf(cells[k], last), registry).config();
+      const Experiment experiment(design.ExperimentOf(cells[k], last), registry);
+      const Config& resolved = experiment.config();
+      if (cells[k].seed == cells[0].seed) gains[k] = HigherIsBetter(experiment);
       study.configs[k] = ToToml(resolved);
       if (const Config* system = resolved.Find("system"))
         systems[k] = *system->Find("name")->If<std::string>();
@@ -334,6 +358,9 @@ Study ReadStudy(const fs::path& file, const Config& changes, const Registry& reg
                                where.empty() ? "" : " and ", cell.seed, faults[first_fault]));
   }
   study.plan.several_systems = std::set(systems.begin(), systems.end()).size() > 1;
+  std::set<std::string> all_gains;
+  for (const auto& names : gains) all_gains.insert(names.begin(), names.end());
+  study.plan.higher_is_better.assign(all_gains.begin(), all_gains.end());
   CheckMetrics(study, config);
   return study;
 }

@@ -13,6 +13,7 @@ namespace myna {
 struct Study {
   Plan plan;
   std::vector<std::string> configs;  ///< Each cell's resolved options, as TOML.
+  std::filesystem::path file;        ///< Empty if it came through a pipe.
 };
 
 /// `changes` apply to every cell, after all else, apart from their key `seeds`, which replaces the

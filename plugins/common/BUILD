@@ -105,6 +105,12 @@ cc_library(
 exports_files(["python/worker.py"])
 
 filegroup(
+    name = "python_package",
+    srcs = glob(["python/myna_bridge/*.py"]),
+    visibility = ["//:__pkg__"],
+)
+
+filegroup(
     name = "sdk",
     srcs = HEADERS,
     visibility = ["//:__pkg__"],

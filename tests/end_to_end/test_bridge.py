@@ -11,7 +11,7 @@ from tests.end_to_end.program import MYNA, as_json, myna, sets, untimed
 MODULE = """
 import os, time
 import gymnasium, numpy as np
-from gymnasium.spaces import Box, Dict, Discrete
+from gymnasium.spaces import Box, Dict, Discrete, MultiBinary, MultiDiscrete, Tuple
 
 class Walk(gymnasium.Env):
     observation_space = Dict({"place": Box(-9, 9, (1,), float), "clock": Box(0, 99, (1,), float)})
@@ -31,6 +31,25 @@ class Walk(gymnasium.Env):
         self.place, self.clock = self.place + action / 2, self.clock + 1
         return self.seen(), -abs(self.place), abs(self.place) > 6, self.clock == 12, {}
 
+class Echo(gymnasium.Env):
+    observation_space = Dict([("z", Box(0, 1e7, (1,))), ("a", Discrete(3, start=5))])
+    action_space = Tuple([MultiDiscrete([2, 3], start=[1, -1]), MultiBinary(1), Box(0, 9, (), int)])
+    def __init__(self, **given): open("given", "w").write(repr(given))
+    def reset(self, *, seed=None, options=None): return {"a": 6, "z": np.array([5400000.01])}, {}
+    def step(self, action):
+        assert self.action_space.contains(action)
+        (first, second), (flag,), count = action
+        return self.reset()[0], 1000 * first + 100 * second + 10 * int(flag) + count, 0, 0, {}
+
+class Pump(gymnasium.Env):
+    observation_space = Box(-1, 1, (1,))
+    def __init__(self, low=-np.inf, high=np.inf): self.action_space = Box(low, high, (1,))
+    def reset(self, *, seed=None, options=None): return np.zeros(1), {}
+    def step(self, action): return np.zeros(1), float(action[0]), False, False, {}
+
+def timed(): return gymnasium.Wrapper(gymnasium.wrappers.TimeLimit(Pump(), 7))
+def encoded(seen): return [0.2, 0.7, 0.9, 0.3, 0.1, 0.8, 3.6]
+def fine(seen): return 101325.01
 def home(seen): return 1 - int(np.sign(round(seen[1])))
 def homes(seen): return 1 - np.sign(np.round(seen[:, 1])), None
 def wild(seen): return 7
@@ -132,3 +151,55 @@ def test_both_pass_their_contract_suites():
         "--system=mountain_car",
         *sets("expert.callable=mine:home"),
     )
+
+
+def first_step(environment, expert, *more):
+    own = sets(f"system.id=mine:{environment}", f"expert.callable=mine:{expert}", *more)
+    task = ["--system=gymnasium", "--expert=python", "--set=system.horizon=1", *own]
+    myna("record", *task, "--episodes=1", "--out=a.csv", "--force")
+    with Path("a.csv").open() as file:
+        return {key: float(value) for key, value in next(csv.DictReader(file)).items()}
+
+
+def test_any_space_is_laid_flat_in_its_own_order_and_keeps_its_digits():
+    row = first_step("Echo", "encoded")
+    assert [row[f"obs_{j}"] for j in range(4)] == [5400000.01, 0, 1, 0]
+    assert row["reward"] == 1000 * 2 + 100 * -1 + 10 * 1 + 4
+    narrow = "system.arguments={low=101324, high=101326}"
+    assert first_step("Pump", "fine", narrow)["reward"] == 101325.01
+
+
+def test_arguments_keep_their_case_and_order_in_a_run_its_folder_and_a_study():
+    given = "system.arguments={m=1, deep={b=1, B=2, a=3}, M=2}"
+    first_step("Echo", "encoded", given, "system.arguments.M=4")
+    assert Path("given").read_text() == "{'m': 1, 'deep': {'b': 1, 'B': 2, 'a': 3}, 'M': 4}"
+    Path("s.toml").write_text(f"""axes.system.arguments.M = [5]
+        [set]
+        {given}
+        system.name = "gymnasium"
+        system.id = "mine:Echo"
+        system.horizon = 2
+        learner = {{ name = "rl", rounds = 1, optimizer.steps = 4 }}""")
+    assert as_json("sweep", "s.toml")["groups"][0]["setting"] == {"system.arguments.M": 5}
+    assert Path("given").read_text() == "{'m': 1, 'deep': {'b': 1, 'B': 2, 'a': 3}, 'M': 5}"
+
+
+BRIEF_RL = [
+    *("run", "--system=gymnasium", "--learner=rl"),
+    *sets("learner.rounds=2", "learner.optimizer.steps=8", "evaluation.episodes=2"),
+]
+
+
+def test_a_wrappers_time_limit_counts_and_the_largest_float_is_no_limit():
+    unlimited = as_json(*BRIEF_RL, *sets("system.id=mine:timed"))["metrics"]
+    assert unlimited["survival"]["mean"] == 7
+    widest = sets("system.arguments={low=-3.4028234e38, high=3.4028234e38}", "system.horizon=7")
+    assert as_json(*BRIEF_RL, *sets("system.id=mine:Pump"), *widest)["metrics"] == unlimited
+
+
+def test_a_stock_environment_needs_no_naming_again_and_a_report_takes_any_other():
+    result = as_json(*BRIEF_RL, *sets("system.id=CartPole-v1"), "--out=a")
+    assert as_json("eval", "a")["metrics"] == result["metrics"]
+    myna(*WALK, *HOME, *CLONE, "--out=b")
+    myna("report", "b", *sets("system.id=mine:Walk", "expert.callable=mine:home"))
+    assert "Policy and expert start alike" in Path("b/report.html").read_text()

@@ -1,12 +1,15 @@
 import ctypes
 import io
 import subprocess
+import zlib
 from pathlib import Path
 
 import numpy as np
 import onnxruntime
 import pytest
-from myna import from_sb3
+from myna import Policy, from_sb3
+from safetensors import safe_open
+from safetensors.numpy import load_file, save_file
 from stable_baselines3 import SAC
 
 from tests.end_to_end.program import ROOT, as_json, myna, sets, small
@@ -24,19 +27,20 @@ RUNS = {
 }
 
 
-def compiled(header):
+def compiled(header, *flags):
     """Returns a library with the header's functions, built as strictly as C99 allows."""
     name = Path(header).stem
     Path("use.c").write_text(
         f'#include "{header}"\n#include "{header}"\n'
-        f"void act(const float *x, float *u) {{ {name}_act(x, u); }}\n"
+        f"int act(const {name}_real *x, {name}_real *u) {{ return {name}_act(x, u); }}\n"
         f"int self_test(void) {{ return {name}_self_test(); }}\n"
     )
     strict = ["-std=c99", "-pedantic", "-Wall", "-Wextra", "-Wconversion", "-Werror", "-O2"]
     subprocess.run(
-        [ROOT / "dev", "cc", *strict, "use.c", "-shared", "-fPIC", "-lm", f"-o{name}.so"],
+        [ROOT / "dev", "cc", *strict, *flags, "-c", "-fPIC", "use.c"],
         check=True,
     )
+    subprocess.run([ROOT / "dev", "cc", "-shared", "use.o", "-lm", f"-o{name}.so"], check=True)
     return ctypes.CDLL(str(Path(f"{name}.so").resolve()))
 
 
@@ -105,3 +109,87 @@ def test_a_mixture_is_distilled_into_one_network_at_a_stated_cost():
     assert gap < before["imitation_loss"]["median"] / 2
     after = as_json("eval", "b", "--expert=cancel", "--episodes=20")["metrics"]
     assert result["after"]["metrics"] == after
+
+
+def through_c(library, rows, width):
+    """Returns the actions and the statuses."""
+    actions = np.zeros((len(rows), width), rows.dtype)
+    statuses = [
+        library.act(ctypes.c_void_p(row.ctypes.data), ctypes.c_void_p(action.ctypes.data))
+        for row, action in zip(rows, actions, strict=True)
+    ]
+    return actions, statuses
+
+
+def through_onnx(file, rows):
+    return onnxruntime.InferenceSession(file).run(None, {"observation": rows})[0]
+
+
+@pytest.mark.parametrize("precision", ["float", "double"])
+@pytest.mark.parametrize("kind", ["mlp", "relu", "discrete"])
+def test_an_observation_that_is_not_finite_never_gives_a_valid_action(kind, precision):
+    myna(*RUNS[kind], "--out=a")
+    for name, file in (("c", f"{kind}_{precision}.h"), ("onnx", "a.onnx")):
+        myna("export", "a", "--format", name, "--out", file, "--precision", precision)
+    rows = np.zeros(
+        (4, Policy.load("a").observation_size), {"float": "f4", "double": "f8"}[precision]
+    )
+    rows[1:, -1] = np.nan, np.inf, -np.inf
+    library = compiled(f"{kind}_{precision}.h", "-ffast-math")
+    actions, statuses = through_c(library, rows, 1)
+    assert statuses == [0, 1, 1, 1]
+    assert np.isnan(actions[1:]).all()
+    assert library.self_test() == 0
+    found = through_onnx("a.onnx", rows)
+    np.testing.assert_allclose(found[0], actions[0], atol=1e-5)
+    np.testing.assert_array_equal(found[1:], -1 if kind == "discrete" else np.nan)
+
+
+def moved(source, target, changes):
+    """Copies a policy file, with every tensor whose name has one of the endings replaced."""
+    tensors = load_file(source)
+    for name, tensor in tensors.items():
+        if (ending := name.rpartition(".")[2]) in changes:
+            tensors[name] = np.full_like(tensor, changes[ending])
+    with safe_open(source, "np") as file:
+        metadata = file.metadata()
+    data = b"".join(tensor.tobytes() for _, tensor in sorted(tensors.items()))
+    save_file(tensors, target, metadata | {"crc32": f"{zlib.crc32(data):08x}"})
+
+
+@pytest.mark.parametrize(("northing", "pressure"), [(5_400_000, 0), (0, 101_325)])
+def test_a_policy_far_from_zero_acts_as_the_centred_one_everywhere(policy, northing, pressure):
+    spreads = {"input_scale": 0.25, "output_scale": 2**-7}
+    moved(policy, "near", spreads | {"input_mean": 0, "output_mean": 0})
+    moved(policy, "far", spreads | {"input_mean": northing, "output_mean": pressure})
+    centred = np.random.default_rng(0).normal(scale=0.25, size=(50, 3))
+    expected, rows = Policy.load("near").predict(centred)[0] + pressure, centred + northing
+
+    assert "doubles" not in myna("export", "near", "--format=c", "--out=near.h").stderr
+    assert "const float *observation" in Path("near.h").read_text()
+    for name, file in (("c", f"far{pressure}.h"), ("onnx", "far.onnx")):
+        assert "doubles" in myna("export", "far", "--format", name, "--out", file).stderr
+    library = compiled(f"far{pressure}.h")
+    text = "\n".join(",".join(map(str, row)) for row in rows)
+    found = {
+        "c": through_c(library, rows, 3)[0],
+        "onnx": through_onnx("far.onnx", rows),
+        "act": np.loadtxt(myna("act", "far", stdin=text).stdout.splitlines(), delimiter=","),
+        "predict": Policy.load("far").predict(rows)[0],
+    }
+    for way, actions in found.items():
+        np.testing.assert_allclose(actions, expected, rtol=0, atol=1e-6, err_msg=way)
+    assert library.self_test() == 0
+    forced = myna("export", "far", "--format=onnx", "--out=far.onnx", "--precision=float")
+    assert "less exactly" in forced.stderr
+    assert through_onnx("far.onnx", rows.astype("f4")).dtype == "f4"
+
+
+def test_a_distilled_policy_keeps_its_teachers_certificate():
+    myna(*small(), *sets("learner.certificate={name='neural', steps=5}"), "--out=a")
+    myna("distill", "a", "--out=b", *sets("learner.trajectories=4", "learner.steps=5"))
+    before, after = (
+        {k: v.tolist() for k, v in load_file(f"{run}/policy.safetensors").items() if "certif" in k}
+        for run in "ab"
+    )
+    assert before and after == before

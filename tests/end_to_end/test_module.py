@@ -154,6 +154,18 @@ def test_a_lost_normaliser_is_noticed():
         myna.from_sb3(sb3.A2C.load("agent"))
 
 
+def test_a_loaded_off_policy_agent_must_be_told_about_its_normaliser():
+    model = sb3.DQN("MlpPolicy", "CartPole-v1", buffer_size=9).learn(4)
+    rows = np.random.default_rng(0).normal(size=(50, 4))
+    expected = myna.from_sb3(model).predict(rows)[0]
+    model.save("agent")
+    for env in (None, make_vec_env("CartPole-v1"), VecNormalize(make_vec_env("CartPole-v1"))):
+        with pytest.raises(myna.InputError, match="pass False"):
+            myna.from_sb3(sb3.DQN.load("agent", env))
+    found = myna.from_sb3(sb3.DQN.load("agent"), False).predict(rows)[0]
+    np.testing.assert_array_equal(found, expected)
+
+
 def test_episodes_may_have_any_names_and_whole_actions_may_be_real():
     for names in (list("bbaacc"), 2**60 + np.array([0, 0, 1, 1, 2, 2])):
         data = myna.Dataset.from_arrays(np.eye(6), [0, 1] * 3, episode=names, choices=0)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from tests.end_to_end.program import MYNA, ROOT, as_json, contents, myna, sets, small
+from tests.end_to_end.studies import study, summary
 
 INSTALLED = MYNA.parent.parent / "lib/myna/plugins"
 MANIFEST = 'extern "C" const void* myna_plugin()'
@@ -211,3 +212,82 @@ def test_new_files_never_replace_old_ones():
     assert "already a system" in myna("plugin", "new", "system", "hopper", status=2).stderr
     assert "small letters" in myna("plugin", "new", "system", "../up", status=2).stderr
     assert contents(".") == before
+
+
+CLOSENESS = """
+#include "core/metric.h"
+#include "core/plugin.h"
+struct Closeness : myna::EpisodeMetric {
+  using Options = myna::NoOptions;
+  Closeness(Options&, const myna::Context&) {}
+  bool compares() const override { return true; }
+  bool higher_is_better() const override { return true; }
+  double Score(const myna::Trajectory& own, const myna::Trajectory& expert) const override {
+    return -SCALE * (own.actions[0] - expert.actions[0]).norm();
+  }
+};
+MYNA_PLUGIN(Closeness, "closeness", "Minus the first action's error.")
+"""
+
+
+def test_a_metrics_direction_ranks_a_study_and_a_rebuilt_plugin_makes_new_cells(monkeypatch):
+    monkeypatch.setenv("MYNA_PLUGIN_PATH", str(Path("mine").absolute()))
+    file = Path("mine/metrics/closeness.so")
+    compile_plugin(CLOSENESS, file, "-DSCALE=1")
+    myna("plugin", "check", file)
+    text = "set.evaluation.metrics = ['closeness']\n"
+    name = study(text + "variants = { brief.learner.steps = 1, long.learner.steps = 500 }")
+    assert "closeness" in as_json("sweep", name, "--out=a")["higher_is_better"]
+    myna("report", "a", "--no-stability")
+    assert "This is for long-" in Path("a/report.html").read_text()
+    first = summary("a")[0]
+
+    compile_plugin(CLOSENESS, file, "-DSCALE=2")
+    assert as_json("sweep", name, "--out=a")["reused"] == 0
+    doubled = pytest.approx(2 * float(first["closeness.mean"]))
+    assert float(summary("a")[0]["closeness.mean"]) == doubled
+    assert as_json("eval", Path("a", first["folder"]))["metrics"]["closeness"]["mean"] == doubled
+
+
+def test_the_check_takes_a_learner_of_one_round_and_no_metric_that_is_never_a_number():
+    learner = """
+    #include "core/learner.h"
+    #include "core/plugin.h"
+    #include "core/policy.h"
+    struct Brief : myna::Learner {
+      struct Options {
+        int rounds = 1;
+        void Declare(myna::Schema& schema) { schema.Add("rounds", rounds, "In all."); }
+      };
+      Brief(Options& options, const myna::Context& context)
+          : rounds(options.rounds), own(context.RequirePolicy()) {}
+      myna::Figures Iterate() override {
+        if (done++ == rounds) throw std::logic_error("it has finished");
+        return {{"loss", NAN}};
+      }
+      double progress() const override { return 1.0 * done / rounds; }
+      const myna::Policy& policy() const override { return own; }
+      myna::Cost cost() const override { return {}; }
+      void Save(myna::Archive out) const override { out.PutInteger("done", done); }
+      void Load(const myna::Archive& in) override { done = in.GetInteger("done"); }
+      int rounds, done = 0;
+      myna::Policy& own;
+    };
+    MYNA_PLUGIN(Brief, "brief", "Learns nothing.")"""
+    compile_plugin(learner, Path("brief.so"))
+    for rounds in (1, 2):
+        myna("plugin", "check", "brief.so", *sets(f"learner.rounds={rounds}"))
+    metric = CLOSENESS.replace("EpisodeMetric", "LoopMetric")
+    measure = """myna::Config Measure(const myna::Loop&) const override {
+      return myna::Config::Entries{{"value", std::nan("")}};
+    }"""
+    compile_plugin(
+        re.sub(r"double Score.*?}", measure, metric, flags=re.DOTALL), Path("closeness.so")
+    )
+    assert "FAILED  a loop metric" in myna("plugin", "check", "closeness.so", status=1).stdout
+
+
+def test_the_headers_for_plugins_need_only_eigen():
+    include = MYNA.parents[1] / "include/myna"
+    for header in [*include.glob("core/*.h"), *include.glob("plugins/**/*.h")]:
+        assert not re.search(r"#include <(?!Eigen/|sys/)\w+/", header.read_text()), header

@@ -1,4 +1,6 @@
 import csv
+import json
+import subprocess
 from pathlib import Path
 
 import gymnasium
@@ -7,7 +9,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from tests.end_to_end.program import ROOT, as_json, contents, myna, sets
+from tests.end_to_end.program import MYNA, ROOT, as_json, contents, myna, sets
 
 SLIDER = ROOT / "experiments/robots/slider.xml"
 BRIEF = sets("learner.rounds=1", "learner.optimizer.steps=8", "evaluation.episodes=3")
@@ -174,3 +176,69 @@ def test_a_policy_finds_a_model_that_has_moved_with_it():
     assert as_json("eval", "new/runs/a")["metrics"] == result["metrics"]
     Path("new/robots/a.xml").unlink()
     assert "old/robots/a.xml" in myna("eval", "new/runs/a", status=2).stderr
+
+
+def replayed(command):
+    """Returns the largest error in replaying its own recording, or None if it cannot."""
+    recorded(*command)
+    system = [word for word in command if "system" in word]
+    done = subprocess.run([MYNA, "data", "check", "a.csv", *system, "--json"], capture_output=True)
+    return json.loads(done.stdout).get("max_step_error")
+
+
+def wheel(joint="", more=""):
+    Path("m.xml").write_text(f"""<mujoco><worldbody><body><joint name="a" axis="0 1 0" {joint}/>
+      <geom size=".1" pos=".01 0 0"/></body></worldbody>{more}
+      <actuator><motor name="m" joint="a" ctrlrange="-1 1"/></actuator>
+      <keyframe><key name="wound" qpos="4"/></keyframe></mujoco>""")
+    return "m.xml"
+
+
+@pytest.mark.parametrize(
+    ("joint", "replays"), [("", True), ('range="90 400"', True), ('stiffness=".1"', False)]
+)
+def test_cosine_and_sine_give_an_angle_only_where_whole_turns_do_not_matter(joint, replays):
+    seen = "observe=['a.cos', 'a.sin', 'a.velocity']"
+    error = replayed(robot(seen, "keyframe='wound'", path=wheel(joint)))
+    assert error < 1e-9 if replays else error is None
+
+
+@pytest.mark.parametrize(("form", "replays"), [("rate", True), ("square", False)])
+def test_a_position_need_not_be_observed_if_nothing_depends_on_it(form, replays):
+    cheetah = Path(gymnasium.__file__).parent / "envs/mujoco/assets/half_cheetah.xml"
+    model = mujoco.MjModel.from_xml_path(str(cheetah))
+    joints = [model.joint(k).name for k in range(model.njnt)]
+    seen = [f"{name}.position" for name in joints[1:]] + [f"{name}.velocity" for name in joints]
+    paid = f"rewards=[{{name='rootx.position', form='{form}'}}]"
+    error = replayed(robot(f"observe={seen}", paid, "frame_skip=5", path=cheetah))
+    assert error < 1e-6 if replays else error is None
+
+
+def test_a_state_that_is_set_keeps_the_controls_that_the_task_reads():
+    Path("spy.py").write_text(
+        "def hold(seen):\n    print(seen[2], file=open('seen', 'a'))\n    return 0.5"
+    )
+    task = ["--system=mujoco", "--expert=python", "--learner=bc"]
+    own = [f"system.path={wheel()}", "system.observe=['a.position', 'a.velocity', 'action']"]
+    brief = ["system.horizon=50", "evaluation.episodes=1", "learner.trajectories=2"]
+    counts = []
+    for weight in (0, 1):
+        Path("seen").write_text("")
+        learner = ["learner.steps=2", f"learner.jacobian_weight={weight}"]
+        myna("run", *task, *sets(*own, *brief, *learner, "expert.callable=spy:hold"))
+        counts.append((np.loadtxt("seen") > 0.25).sum())
+    assert counts[1] > counts[0] + 90  # The neighbours of 100 states, but for the two starts.
+
+
+def test_a_model_with_included_meshes_has_one_checksum_in_any_folder():
+    Path("old/parts").mkdir(parents=True)
+    corners = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\n"
+    Path("old/parts/a.obj").write_text(corners + "f 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n")
+    Path("old/parts/a.xml").write_text('<mujoco><asset><mesh file="a.obj"/></asset></mujoco>')
+    Path(wheel(more='<include file="parts/a.xml"/>')).rename("old/m.xml")
+    result = as_json(*robot(path="old/m.xml"), "--out=old/a")
+    Path("old").rename("elsewhere")
+    assert as_json("eval", "elsewhere/a")["metrics"] == result["metrics"]
+    mesh = Path("elsewhere/parts/a.obj")
+    mesh.write_text(mesh.read_text().replace("v 1", "v 2"))
+    assert "has changed" in myna("eval", "elsewhere/a", status=2).stderr

@@ -46,10 +46,12 @@ def sweep(
     demonstrations: Dataset | None = None,
     out: Place | None = None,
     jobs: int | None = None,
+    force: bool = False,
     progress: bool = False,
 ) -> Result:
     """As `myna sweep`. A cell that fails raises nothing, and is counted in "failed"."""
-    return _call("sweep", study, set, demonstrations, {"out": out, "jobs": jobs}, progress)
+    flags = {"out": out, "jobs": jobs, "force": force}
+    return _call("sweep", study, set, demonstrations, flags, progress)
 
 
 def _call(

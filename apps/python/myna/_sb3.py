@@ -11,6 +11,7 @@ def from_sb3(model: Any, vec_normalize: Any = None) -> Policy:
     """Returns a policy that takes the agent's deterministic action, given a raw observation.
 
     `vec_normalize` is the VecNormalize that it was trained with. By default it is the model's own.
+    Pass False if it had none, where the model cannot show that.
     """
     from gymnasium import spaces
     from stable_baselines3.common.preprocessing import is_image_space
@@ -77,14 +78,34 @@ def from_sb3(model: Any, vec_normalize: Any = None) -> Policy:
 def _normalizer(model: Any, given: Any) -> Any:
     if given is not None and given is not False and not hasattr(given, "norm_obs"):
         raise InputError(f"vec_normalize is {given!r:.80}, but must be a loaded VecNormalize.")
-    found = model.get_vec_normalize_env() if given is None else given
-    # An on-policy agent keeps an original observation only if it had a normaliser.
-    if found is None and hasattr(model, "rollout_buffer") and model._last_original_obs is not None:
+    if given is not None:
+        return given
+    from gymnasium.wrappers import NormalizeObservation
+
+    environment, own = model.get_env(), model.get_vec_normalize_env()
+    if environment is not None and any(environment.env_is_wrapped(NormalizeObservation)):
         raise InputError(
-            "The agent was trained under VecNormalize. Load that too, and pass it; "
-            "or pass False if it left the observations as they were."
+            "The agent's environment has Gymnasium's NormalizeObservation, which cannot be imported. "
+            "Pass False to get a policy that takes normalised observations."
         )
-    return found
+    if model.num_timesteps == 0:
+        return own
+    remedy = "Load that too, and pass it; or pass False if the observations were left as they were."
+    if own is not None:
+        if own.norm_obs and own.obs_rms.count < 1:
+            raise InputError(f"The agent's VecNormalize is new, and not the one it had. {remedy}")
+        return own
+    if hasattr(model, "rollout_buffer"):
+        # An on-policy agent keeps an original observation only if it had a normaliser.
+        if model._last_original_obs is not None:
+            raise InputError(f"The agent was trained under VecNormalize. {remedy}")
+    elif environment is None or model._last_obs is None or model.replay_buffer.size() == 0:
+        # Any other keeps one in either case, so only the environment that it learned in can tell.
+        raise InputError(
+            f"A loaded {_kind(model)} does not show whether it was trained under VecNormalize. "
+            "If it was, load that too, and pass it as vec_normalize. If not, pass False."
+        )
+    return None
 
 
 def _kind(module: Any) -> str:

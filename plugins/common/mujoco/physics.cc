@@ -1,11 +1,13 @@
 #include "plugins/common/mujoco/physics.h"
 
+#include <mujoco/mjxmacro.h>
 #include <array>
 #include <boost/dll/runtime_symbol_info.hpp>
 #include <cmath>
 #include <mutex>
 #include <stdexcept>
 
+#include "core/checksum.h"
 #include "core/error.h"
 #include "core/formatted.h"
 #include "core/number_text.h"
@@ -13,7 +15,6 @@
 namespace myna {
 namespace {
 
-constexpr int kState = mjSTATE_QPOS | mjSTATE_QVEL | mjSTATE_ACT;
 constexpr const char* kCrowded =
     "MuJoCo ran out of memory for a step. Raise <size memory> in the model.";
 
@@ -68,6 +69,27 @@ std::vector<std::string> NamesIn(const mjModel& model, mjtObj type, int count) {
   return names;
 }
 
+std::string ChecksumOf(const mjModel& model, bool paths) {
+  if (paths) {
+    std::string bytes(mj_sizeModel(&model), '\0');
+    mj_saveModel(&model, nullptr, bytes.data(), static_cast<int>(bytes.size()));
+    return Checksum().Add(bytes).text();
+  }
+  Checksum sum;
+  const auto add = [&](std::string_view name, const void* data, size_t bytes) {
+    if (name != "paths" && !name.ends_with("_pathadr"))
+      sum.Add({static_cast<const char*>(data), bytes});
+  };
+  add("opt", &model.opt, sizeof model.opt);
+  // MuJoCo's own list of a model's arrays.
+#undef MJ_M
+#define MJ_M(size) model.size  // NOLINT(*-macro-parentheses)
+#define X(type, name, rows, columns) add(#name, model.name, sizeof(type) * model.rows * (columns));
+  MJMODEL_POINTERS
+#undef X
+  return sum.text();
+}
+
 Physics::Physics(const mjModel& model)
     : model_(&model), data_(mj_makeData(&model), mj_deleteData) {}
 
@@ -96,11 +118,18 @@ void Physics::Step() { Run(mj_step); }
 
 void Physics::Sense() { Run(mj_forward); }
 
+int Physics::PartsOf(Eigen::Index state_size) const {
+  return mjSTATE_QPOS | mjSTATE_QVEL | mjSTATE_ACT |
+         (state_size > StateSize(*model_) ? mjSTATE_CTRL : 0);
+}
+
 void Physics::ReadState(VectorSpan state) const {
-  mj_getState(model_, get(), state.data(), kState);
+  mj_getState(model_, get(), state.data(), PartsOf(state.size()));
   if (failed_) state.setConstant(std::nan(""));
 }
 
-void Physics::SetState(VectorView state) { mj_setState(model_, get(), state.data(), kState); }
+void Physics::SetState(VectorView state) {
+  mj_setState(model_, get(), state.data(), PartsOf(state.size()));
+}
 
 }  // namespace myna

@@ -30,6 +30,10 @@ ModelPointer LoadModel(const std::string& text, const std::filesystem::path& fil
 /// Returns the names of a model's objects of one type, with "" for those that have none.
 std::vector<std::string> NamesIn(const mjModel& model, mjtObj type, int count);
 
+/// Returns a checksum of all that a model was compiled to, which covers included files and meshes.
+/// Without `paths` it leaves out where those were.
+std::string ChecksumOf(const mjModel& model, bool paths);
+
 /// One running copy of a model, which must outlive it.
 class Physics {
  public:
@@ -44,15 +48,17 @@ class Physics {
   void Step();
   /// Brings the sensors up to the present state, which a step leaves them one behind.
   void Sense();
-  /// Writes positions, velocities and actuator states; or NaN, if the simulation has become
-  /// unstable since Reset.
+  /// Writes positions, velocities and actuator states, and then the controls if `state` has room
+  /// for them; or NaN, if the simulation has become unstable since Reset.
   void ReadState(VectorSpan state) const;
   void SetState(VectorView state);
+  /// Without the controls.
   static int StateSize(const mjModel& model) {
     return static_cast<int>(model.nq + model.nv + model.na);
   }
 
  private:
+  int PartsOf(Eigen::Index state_size) const;
   void Run(void (*stage)(const mjModel*, mjData*));
 
   const mjModel* model_;

@@ -18,7 +18,9 @@ SystemSpec SpecOf(const mjModel& model, const TaskDescription& description) {
   return {.spaces = {.observation = Space::Unbounded(static_cast<int>(task.observed.size())),
                      .action = actions},
           .horizon = description.horizon,
-          .fields = {{.name = "state", .size = Physics::StateSize(model)}}};
+          .fields = {{.name = "state",
+                      .size = Physics::StateSize(model) +
+                              (task.remembers_controls ? actions.size() : 0)}}};
 }
 
 }  // namespace
@@ -117,18 +119,16 @@ class Robot::Episodes final : public Batch {
 };
 
 Robot::Robot(const std::string& text, const std::filesystem::path& file,
-             const TaskDescription& description, int idle_positions)
-    : Robot(LoadModel(text, file), {.text = text, .file = file, .seconds_per_step = 0}, description,
-            idle_positions) {}
+             const TaskDescription& description)
+    : Robot(LoadModel(text, file), {.text = text, .file = file, .seconds_per_step = 0},
+            description) {}
 
-Robot::Robot(ModelPointer model, Puppet puppet, const TaskDescription& description,
-             int idle_positions)
+Robot::Robot(ModelPointer model, Puppet puppet, const TaskDescription& description)
     : System(SpecOf(*model, description)),
       model_(std::move(model)),
       puppet_(std::move(puppet)),
       description_(description),
-      task_(description, *model_),
-      idle_positions_(idle_positions) {
+      task_(description, *model_) {
   puppet_.seconds_per_step = model_->opt.timestep * description.frame_skip;
 }
 
@@ -153,21 +153,10 @@ std::vector<double> Robot::Pose(VectorView state) const {
 }
 
 bool Robot::Recover(VectorView observation, VectorSpan x) const {
-  using enum Signal::Source;
-  x.setConstant(std::nan(""));
-  x.head(idle_positions_).setZero();
-  for (int j = 0; j < observation.size(); ++j) {
-    const Signal& signal = task_.observed[j];
-    if (signal.source == kPosition) x[signal.index] = observation[j];
-    if (signal.source == kVelocity && std::abs(observation[j]) < description_.velocity_limit)
-      x[model_->nq + signal.index] = observation[j];
-    for (int k = 0; signal.source == kSine && k < observation.size(); ++k) {
-      if (task_.observed[k].source == kCosine && task_.observed[k].index == signal.index)
-        x[signal.index] = std::atan2(observation[j], observation[k]);
-    }
-  }
-  // Delays and MuJoCo's plugins keep state that is not in x.
-  return !x.hasNaN() && model_->nhistory == 0 && model_->npluginstate == 0;
+  std::call_once(recovery_made_, [this] {
+    recovery_.emplace(*this, *this, task_, *model_, description_.velocity_limit);
+  });
+  return recovery_->Recover(observation, x);
 }
 
 }  // namespace myna

@@ -60,6 +60,13 @@ double Signal::Read(const Physics& physics) const {
   return physics->ctrl[index];
 }
 
+bool ReadsControls(const Signal& signal, const mjModel& model) {
+  if (signal.source != Signal::Source::kSensor) return signal.source == Signal::Source::kAction;
+  const int* after =
+      std::upper_bound(model.sensor_adr, model.sensor_adr + model.nsensor, signal.index);
+  return model.sensor_needstage[after - model.sensor_adr - 1] == mjSTAGE_ACC;
+}
+
 std::vector<Signal> SignalsNamed(const Config& name, const mjModel& model) {
   std::string text = OptionType<std::string>::Read(name);
   int picked = -1;

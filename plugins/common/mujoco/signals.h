@@ -19,6 +19,9 @@ struct Signal {
   double Read(const Physics& physics) const;
 };
 
+/// Whether a signal depends on the last controls, as sensed forces and accelerations do.
+bool ReadsControls(const Signal& signal, const mjModel& model);
+
 /// Returns the numbers that a name stands for: JOINT.position, JOINT.velocity, JOINT.cos,
 /// JOINT.sin, a sensor, or "action". Any may end in [INDEX] to pick one.
 /// @throws InputError, with the nearest valid name, if the model has no such thing.

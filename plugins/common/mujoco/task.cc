@@ -111,6 +111,11 @@ RobotTask::RobotTask(const TaskDescription& description, const mjModel& model)
     read(entry, schema, "a reward's term");
     for (const Signal& signal : signals(entry)) terms.emplace_back(term).signal = signal;
   }
+  const auto reads = [&](const Signal& signal) { return ReadsControls(signal, model); };
+  remembers_controls =
+      std::ranges::any_of(observed, reads) || std::ranges::any_of(terms, [&](const Term& term) {
+        return term.form == Form::kRate && reads(term.signal);
+      });
 }
 
 }  // namespace myna

@@ -57,6 +57,9 @@ struct RobotTask {
   std::vector<Term> terms;
   Pushes pushes;
   bool senses = false;  ///< Whether any signal is a sensor's.
+  /// Whether what is observed or paid depends on the last controls, which are then part of the
+  /// state.
+  bool remembers_controls = false;
 };
 
 }  // namespace myna

@@ -1,16 +1,34 @@
 #pragma once
 
-#include <boost/align/aligned_allocator.hpp>
 #include <cstddef>
+#include <new>
 #include <vector>
 
 #include "plugins/common/nn/kernels.h"
 
 namespace myna::nn {
 
+/// Boost has the same, but a plugin must build with only Myna's headers and Eigen.
+template <class T>
+struct AlignedAllocator {
+  using value_type = T;  // NOLINT(*-identifier-naming)
+  static constexpr std::align_val_t kAlignment{kLanes * sizeof(float)};
+
+  AlignedAllocator() = default;
+  template <class Other>
+  explicit AlignedAllocator(const AlignedAllocator<Other>& /*other*/) {}
+
+  // NOLINTBEGIN(*-identifier-naming)
+  T* allocate(std::size_t count) {
+    return static_cast<T*>(::operator new(count * sizeof(T), kAlignment));
+  }
+  void deallocate(T* memory, std::size_t /*count*/) { ::operator delete(memory, kAlignment); }
+  // NOLINTEND(*-identifier-naming)
+  bool operator==(const AlignedAllocator&) const = default;
+};
+
 /// Floats that start on a vector boundary.
-using Buffer =
-    std::vector<float, boost::alignment::aligned_allocator<float, kLanes * sizeof(float)>>;
+using Buffer = std::vector<float, AlignedAllocator<float>>;
 
 /// Returns the distance between the starts of rows that have this many columns.
 inline std::ptrdiff_t Stride(int columns) {

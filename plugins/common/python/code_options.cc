@@ -9,12 +9,19 @@ void PythonOptions::Declare(Schema& schema) {
   schema.Add("folder", folder,
              "Where to look first for your module. By default, beside the file that names it.");
   schema.Add("timeout", timeout, "Seconds to wait for an answer from Python.").Above(0).AtMost(1e6);
+  schema.Choice("isolation", isolation, {"none", "instance", "process", "import"},
+                "What each episode has to itself. By default, the least that the code is found to "
+                "need.");
+  schema.Add("code_checksum", code_checksum,
+             "Of your modules. A run records it, so edited code makes another run, unless this is "
+             "\"any\".");
 }
 
 std::string PythonOptions::Resolve(const std::optional<Code>& target, std::string_view key,
                                    const Context& context) {
   if (!target) throw MismatchError(Formatted("{} needs {}.", context.label, key));
-  if (target->stored()) {
+  const bool names_module = target->text().find(':') != std::string::npos;
+  if (target->stored() && names_module) {
     throw MismatchError(
         target->given
             .Error(Formatted("is \"{}\", but code that a stored file names is never started. If "
@@ -34,7 +41,7 @@ std::string PythonOptions::Resolve(const std::optional<Code>& target, std::strin
     python = beside(*python, python->text());
   if (folder) {
     folder = beside(*folder, folder->text());
-  } else if (target->text().find(':') != std::string::npos) {
+  } else if (names_module) {
     folder = beside(*target, ".");
   }
   return target->text();

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <filesystem>
 #include <optional>
 #include <string>
@@ -27,16 +28,22 @@ struct OptionType<Code> {
   static Config Write(const Code& code) { return code.given; }
 };
 
+/// What each episode has to itself, from the cheapest on. myna_bridge/subject.py has the same list.
+enum class Isolation : uint8_t { kNone, kInstance, kProcess, kImport };
+
 /// How to start the user's Python.
 struct PythonOptions {
   std::optional<Code> python;
   std::optional<Code> folder;
   double timeout = 60;
+  std::optional<Isolation> isolation;
+  std::optional<std::string> code_checksum;
 
   void Declare(Schema& schema);
   /// Returns what `target`, the option `key`, names. It drops whatever came from a stored file, and
   /// makes paths absolute.
-  /// @throws MismatchError if there is no target, or it came from a stored file.
+  /// @throws MismatchError if there is no target, or if it names a module and came from a stored
+  /// file.
   std::string Resolve(const std::optional<Code>& target, std::string_view key,
                       const Context& context);
 };

@@ -117,9 +117,13 @@ std::span<const double> Worker::Ask(Request request, std::span<const double> num
   const auto size = static_cast<size_t>(header[1]);
   message_.resize((size + sizeof(double) - 1) / sizeof(double));
   Receive(message_.data(), size);
-  if (header[0] != 0)
-    throw std::runtime_error(Formatted(
-        "{}: {}", label_, std::string_view(reinterpret_cast<const char*>(message_.data()), size)));
+  if (header[0] != 0) {
+    constexpr double kRefusal = 2;
+    const std::string text = Formatted(
+        "{}: {}", label_, std::string_view(reinterpret_cast<const char*>(message_.data()), size));
+    if (header[0] == kRefusal) throw InputError(text);
+    throw std::runtime_error(text);
+  }
   sound_ = true;
   return message_;
 }

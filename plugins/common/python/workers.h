@@ -16,7 +16,7 @@ namespace myna {
 /// time.
 class Worker {
  public:
-  enum class Request : uint8_t { kDescribe, kReset, kStep, kAct };
+  enum class Request : uint8_t { kDescribe, kProbe, kBegin, kStep };
 
   Worker(std::vector<std::string> command, std::string label, double timeout);
   Worker(const Worker&) = delete;
@@ -25,6 +25,7 @@ class Worker {
 
   /// Returns the answer, which is valid until the next call.
   /// @throws std::runtime_error, with Python's traceback, if it raises, hangs or dies.
+  /// @throws InputError if the code runs, but cannot give a right result.
   std::span<const double> Ask(Request request, std::span<const double> numbers);
   bool sound() const { return sound_; }
 
@@ -54,6 +55,8 @@ class Workers {
           const Context& context);
 
   Loan Borrow() const;
+  /// Ends those that are not lent.
+  void Clear() { idle_.clear(); }
 
  private:
   std::vector<std::string> command_;

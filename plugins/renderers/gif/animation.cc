@@ -7,6 +7,8 @@
 #include <memory>
 #include <stdexcept>
 
+#include "core/files.h"
+
 namespace myna {
 namespace {
 
@@ -74,6 +76,7 @@ std::string EncodeGif(std::span<const std::vector<uint8_t>> frames, int width, i
   check(EGifPutExtensionBlock(gif.get(), 11, "NETSCAPE2.0"));
   check(EGifPutExtensionBlock(gif.get(), 3, "\1\0\0"));  // Loop for ever.
   check(EGifPutExtensionTrailer(gif.get()));
+  check(EGifPutComment(gif.get(), std::string(kSeal).c_str()));
 
   const GraphicsControlBlock timing{.DisposalMode = DISPOSE_DO_NOT,
                                     .UserInputFlag = false,

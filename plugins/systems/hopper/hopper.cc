@@ -68,7 +68,7 @@ class Hopper final : public Robot {
 
   Hopper(Options& options, const Context& /*context*/)
       : Robot(Formatted("<mujoco>{}{}</mujoco>", Scenery(R"(condim="3" friction="1")"), kBody), {},
-              Describe(options), /*idle_positions=*/1) {}
+              Describe(options)) {}
 
  private:
   static TaskDescription Describe(const Options& options) {

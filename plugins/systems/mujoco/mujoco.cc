@@ -13,21 +13,28 @@ class Mujoco final : public Robot {
   struct Options : TaskDescription {
     std::optional<std::filesystem::path> path;
     std::optional<std::string> checksum;
+    std::optional<std::string> former_checksum;
 
     void Declare(Schema& schema) {
       schema.Add("path", path, "The model's MJCF file.");
       TaskDescription::Declare(schema);
       schema.Add("checksum", checksum,
                  "Refuse the model unless it compiles to this CRC-32. A run records it.");
+      schema.Add("former_checksum", former_checksum,
+                 "What earlier versions recorded for a model with files of its own. Myna sets it, "
+                 "to know their runs.");
     }
   };
 
   Mujoco(Options& options, const Context& context) : Robot("", PathOf(options, context), options) {
-    // Of the compiled model, so that it covers included files and meshes.
-    std::string bytes(mj_sizeModel(&model()), '\0');
-    mj_saveModel(&model(), nullptr, bytes.data(), static_cast<int>(bytes.size()));
-    PinChecksum(options.checksum, "system.checksum", Checksum().Add(bytes).text(),
-                options.path->string() + " or MuJoCo");
+    std::string found = ChecksumOf(model(), /*paths=*/true);
+    options.former_checksum.reset();
+    const std::string_view paths(model().paths, model().npaths);
+    if (paths.find_first_not_of('\0') != std::string_view::npos) {
+      options.former_checksum = found;
+      if (options.checksum != found) found = ChecksumOf(model(), /*paths=*/false);
+    }
+    PinChecksum(options.checksum, "system.checksum", found, options.path->string() + " or MuJoCo");
   }
 
  private:
