@@ -100,8 +100,12 @@ Trial LoadTrial(const std::filesystem::path& path, const Config& changes,
       trained != nullptr && !replaced("system")) {
     try {
       certificate = registry.Make<Certificate>(*trained, task->context());
-      certificate->Load(saved.certificate_state);
     } catch (const MismatchError&) {  // NOLINT(bugprone-empty-catch): the changes left it behind.
+    }
+    try {
+      if (certificate) certificate->Load(saved.certificate_state);
+    } catch (const InputError&) {  // The state has another size than it was trained on.
+      certificate.reset();
     }
   }
   return {.policy = std::move(saved.policy),

@@ -29,9 +29,15 @@ void FindFolders(Study& study, const fs::path& folder) {
   std::map<std::string, std::string> unclaimed = known;
   for (const Cell& cell : study.plan.cells) unclaimed.erase(FingerprintIn(cell.folder));
 
-  std::multimap<std::string, std::pair<std::string, Config>> by_outline;
+  // "any" fits a cell of each version of the code, and should get the latest.
+  std::multimap<fs::file_time_type, std::string, std::greater<>> latest_first;
   for (const auto& [fingerprint, name] : unclaimed) {
-    if (name.starts_with('.') || !is_regular_file(folder / name / kConfigFileName)) continue;
+    const fs::path file = folder / name / kConfigFileName;
+    if (!name.starts_with('.') && is_regular_file(file))
+      latest_first.emplace(last_write_time(file), name);
+  }
+  std::multimap<std::string, std::pair<std::string, Config>> by_outline;
+  for (const auto& [time, name] : latest_first) {
     try {
       const Config stored = ReadToml(folder / name / kConfigFileName);
       by_outline.emplace(Outline(stored), std::pair{name, stored});
@@ -100,10 +106,12 @@ bool WriteConfig(const fs::path& cell, const std::string& text) {
         Formatted("{} has been edited. Move that cell's folder away, and change the study instead.",
                   file.string()));
   }
-  const Config continued = Continued(stored, config);
+  // A cell that has yet to finish runs from this file, and so must keep an "any".
+  const bool finished = exists(cell / kResultFileName);
+  const Config continued = Continued(finished ? stored : WithoutCode(stored), config);
   if (FirstDifference(stored, continued)) ReplaceFile(file, ToToml(continued));
-  return exists(cell / kLogFileName) &&
-         FirstDifference(Portable(stored), Portable(continued)).has_value();
+  return exists(cell / kLogFileName) && !FirstDifference(stored, WithoutCode(stored)) &&
+         FirstDifference(config, WithoutCode(config));
 }
 
 }  // namespace

@@ -103,8 +103,25 @@ class Spied(Tank):
         with open("processes", "a") as file: print(os.getpid(), file=file)
         return super().draw()
 """
+SIMULATOR = """
+import subprocess, sys
+from plants import Tank
+
+SERVER = "for line in open(0): level = line.strip() or level; print(level, flush=True)"
+server = subprocess.Popen([sys.executable, "-c", SERVER], stdin=-1, stdout=-1, text=True)
+
+class Remote(Tank):
+    def put(self, level):
+        print(level, file=server.stdin, flush=True)
+        return float(server.stdout.readline())
+    def get(self): return self.put("")
+"""
 EXPERTS = """
 import ctypes, numpy as np
+
+def privileged(seen):
+    from plants import InArray
+    return -InArray.cell
 
 def proportional(seen): return -seen
 answer = np.zeros(1)
@@ -243,6 +260,24 @@ def test_state_that_cannot_be_isolated_is_refused_before_any_work(plant, remedy)
     assert not Path("runs").exists()
 
 
+def test_an_expert_that_reads_the_environments_variables_is_refused():
+    assert "into the observation" in myna(*clone(*task("InArray", "privileged")), status=2).stderr
+
+
+def test_a_simulator_that_the_import_starts_is_started_for_each_episode():
+    Path("simulator.py").write_text(SIMULATOR)
+    levels, _ = record(*task("Tank", "proportional", "system.id=simulator:Remote"))
+    np.testing.assert_allclose(levels, levels[:, :1] * 0.8 ** np.arange(HORIZON))
+
+
+@pytest.mark.parametrize(
+    ("expert", "warns"), [("Integral", True), ("in_global", True), ("noisy", False)]
+)
+def test_a_run_says_that_its_policy_lacks_the_experts_memory(expert, warns):
+    warnings = as_json(*clone(*task("Tank", expert)))["warnings"]
+    assert any("has memory" in warning for warning in warnings) == warns
+
+
 STUDY = """
 [set]
 system = { name = "gymnasium", id = "plants:Tank", horizon = 5 }
@@ -278,6 +313,12 @@ def test_a_sweep_runs_again_what_edited_code_or_its_data_would_change(tuned):
         Path(file).write_text(text)
         seen.add(sweep())
     assert [reused for reused, _ in seen] == [0, 0, 0]
+
+    latest = summary("runs/s")[0]["folder"]
+    Path("runs/s", latest, "result.json").unlink()
+    Path("trim.txt").write_text("1.0")
+    myna("sweep", "s.toml", *sets("expert.code_checksum=any"))
+    assert [(row["folder"], row["status"]) for row in summary("runs/s")] == [(latest, "done")]
 
 
 def test_a_run_of_other_code_resumes_only_if_told_and_its_policy_still_evaluates(tuned):

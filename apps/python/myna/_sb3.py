@@ -85,8 +85,8 @@ def _normalizer(model: Any, given: Any) -> Any:
     environment, own = model.get_env(), model.get_vec_normalize_env()
     if environment is not None and any(environment.env_is_wrapped(NormalizeObservation)):
         raise InputError(
-            "The agent's environment has Gymnasium's NormalizeObservation, which cannot be imported. "
-            "Pass False to get a policy that takes normalised observations."
+            "The agent's environment has Gymnasium's NormalizeObservation, which cannot be "
+            "imported. Pass False to get a policy that takes normalised observations."
         )
     if model.num_timesteps == 0:
         return own

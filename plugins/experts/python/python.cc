@@ -1,9 +1,11 @@
 #include <chrono>
 #include <cmath>
 
+#include "core/checksum.h"
 #include "core/expert.h"
 #include "core/formatted.h"
 #include "core/plugin.h"
+#include "core/toml.h"
 #include "plugins/common/python/bridge.h"
 
 namespace myna {
@@ -58,6 +60,19 @@ class PythonLabeler final : public Labeler {
   const Space& space_;
 };
 
+// The arguments of Expert in myna_bridge.
+std::vector<std::string> WorkerArguments(const System& system, bool batched) {
+  std::vector<std::string> arguments{std::to_string(system.spaces().action.size()),
+                                     batched ? "1" : "0"};
+  const Config config = system.config();
+  const Config* id = config.Find("id");
+  if (id != nullptr && config.Find(kCodeChecksumKey) != nullptr &&
+      config.Find("arguments") != nullptr)
+    arguments.insert(arguments.end(),
+                     {OptionType<std::string>::Read(*id), InlineToml(*config.Find("arguments"))});
+  return arguments;
+}
+
 class Python final : public Expert {
  public:
   struct Options : PythonOptions {
@@ -76,8 +91,7 @@ class Python final : public Expert {
   Python(Options& options, const Context& context)
       : system_(context.RequireSystem()),
         bridge_(options, "expert", options.Resolve(options.callable, "expert.callable", context),
-                {std::to_string(system_.spaces().action.size()), options.batched ? "1" : "0"},
-                context) {
+                WorkerArguments(system_, options.batched), context) {
     bridge_.Probe([this] { return TypicalObservations(); });
   }
 

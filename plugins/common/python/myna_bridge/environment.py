@@ -95,7 +95,8 @@ class Environment:
         else:
             actions = [spaces.unflatten(self.taken, row) for row in rows]
         answer = np.empty((len(rows), self.size + 3))
-        observations, outcomes = answer[:, : self.size], []
+        observations = answer[:, : self.size]
+        outcomes: list[float] = []
         for i, instance in enumerate(instances):
             seen, reward, terminated, truncated, _ = instance.step(actions[i])
             # It is copied at once, since the next instance may write to the same array.

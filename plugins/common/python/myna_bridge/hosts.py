@@ -181,12 +181,9 @@ class ForkedHost:
         return self.receive(slot)
 
     def step(self, slots: list[int], rows: Any) -> Any:
-        # One at a time, since Myna has a worker for each thread already.
-        answers = []
         for i, slot in enumerate(slots):
             self.episodes[slot].send_bytes(rows[i].tobytes())
-            answers.append(self.receive(slot))
-        return np.frombuffer(b"".join(answers)).reshape(len(slots), -1)
+        return np.frombuffer(b"".join(map(self.receive, slots))).reshape(len(slots), -1)
 
     def keep(self, count: int) -> None:
         for slot in [slot for slot in self.episodes if slot >= count]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import functools
 import itertools
+import threading
 from collections.abc import Callable
 from typing import Any
 
@@ -39,7 +40,7 @@ class Server:
 
     def __init__(self, kind: str, arguments: list[str], private: int) -> None:
         sources.ignore_bytecode()
-        self.kind, self.load = kind, functools.partial(load, kind, arguments)
+        self.load = functools.partial(load, kind, arguments)
         self.fork_servers = {
             isolation: ForkServer(self.load, isolation == Isolation.PROCESS, private)
             for isolation in (Isolation.PROCESS, Isolation.IMPORT)
@@ -64,7 +65,10 @@ class Server:
     def describe(self, numbers: Any) -> Any:
         """Takes whether to find the checksum. Gives that, whether files were written, and facts."""
         found = sources.Sources() if numbers[0] else None
+        threads = threading.active_count()
         self.subject = self.load()
+        if threading.active_count() > threads:  # A fork would lack them.
+            self.subject.isolations.remove(Isolation.PROCESS)
         self.snapshot = state.Snapshot(self.subject)
         self.draws = state.global_draws()
         self.isolation = Isolation.NONE
@@ -84,14 +88,22 @@ class Server:
         probe = Probe(self.subject, numbers[1:].reshape(-1, 2, int(numbers[0])))
         repeats = self.choose_isolation(probe)
         assert self.host
-        isolated = self.isolation > Isolation.NONE
-        if isolated and self.kind == "environment" and probe.starts_by_turn(self.host):
+        remembers = False
+        if isinstance(self.subject, Expert):
+            if self.subject.environment and repeats and probe.reads_environment(self.host):
+                raise RefusalError(
+                    "It reads variables that the environment sets, but the two run in separate "
+                    "processes. Put what it needs into the observation."
+                )
+            if self.snapshot:  # The environment may have changed what the expert never reads.
+                self.snapshot = state.Snapshot(self.subject)
+            remembers = self.isolation > Isolation.NONE and repeats and probe.remembers(self.host)
+        elif self.isolation > Isolation.NONE and probe.starts_by_turn(self.host):
             raise RefusalError(
                 "Its start depends on how many episodes came before, and not on the seed. Episodes "
-                "run apart, so they would all start alike. Draw the start from self.np_random, after "
-                "super().reset(seed=seed)."
+                "run apart, so they would all start alike. Draw the start from self.np_random, "
+                "after super().reset(seed=seed)."
             )
-        remembers = isolated and repeats and self.kind == "expert" and probe.remembers(self.host)
         self.host.keep(1)
         self.history.clear()
         return [self.isolation, repeats, remembers]
@@ -128,7 +140,7 @@ class Server:
 
     def needs_steps(self) -> bool:
         """Whether a replay needs the steps. It does not for an expert that has kept nothing."""
-        return self.kind == "environment" or self.isolation > Isolation.NONE
+        return not isinstance(self.subject, Expert) or self.isolation > Isolation.NONE
 
     def isolate(self, isolation: Isolation) -> None:
         """Drops the episodes that are under way."""
@@ -155,7 +167,7 @@ class Server:
         except Exception:
             if not self.snapshot.is_stale():
                 raise
-        self.isolate(Isolation.PROCESS)
+        self.isolate(min(self.fork_servers.keys() & self.subject.isolations))
         for slot, (seed, first) in self.history.items():
             self.host.begin(slot, seed)
             for slots, rows in itertools.islice(self.steps, first - self.forgotten, None):

@@ -15,16 +15,23 @@ from types import ModuleType
 from typing import Any
 
 LIBRARY_FOLDERS = {"site-packages", "dist-packages", "__pycache__"}
-LIBRARY_ROOTS = (
-    os.path.join(sysconfig.get_path("stdlib"), ""),
-    os.path.join(os.path.dirname(os.path.dirname(__file__)), ""),
-)
+LIBRARY_ROOTS = {Path(sysconfig.get_path("stdlib")), Path(__file__).parents[1]}
 
 
 @functools.cache
-def is_users(path: str) -> bool:
-    """Whether a file is neither an installed library's nor Myna's."""
-    return not path.startswith(LIBRARY_ROOTS) and LIBRARY_FOLDERS.isdisjoint(path.split(os.sep))
+def is_users(name: str | Path) -> bool:
+    """Whether a file or folder is neither an installed library's nor Myna's."""
+    path = Path(name)
+    return LIBRARY_ROOTS.isdisjoint([path, *path.parents]) and LIBRARY_FOLDERS.isdisjoint(
+        path.parts
+    )
+
+
+def lies_in(path: Path, folder: Path) -> bool:
+    """Hidden folders do not count, since libraries keep their caches and settings there."""
+    return folder in path.parents and not any(
+        part.startswith(".") for part in path.parent.relative_to(folder).parts
+    )
 
 
 def users_modules(named: str) -> dict[str, ModuleType]:
@@ -32,7 +39,7 @@ def users_modules(named: str) -> dict[str, ModuleType]:
     found = {}
     for name, module in list(sys.modules.items()):
         file = getattr(module, "__dict__", {}).get("__file__")
-        if isinstance(file, str) and (name == named or is_users(file)) and os.path.isfile(file):
+        if isinstance(file, str) and (name == named or is_users(file)) and Path(file).is_file():
             found[name] = module
     return found
 
@@ -50,12 +57,12 @@ def ignore_bytecode() -> None:
 
 
 def imported_files(file: Path) -> Iterator[Path]:
-    """Yields the user's files that a source imports anywhere, as in a function that is yet to run."""
+    """Yields the user's files that a source imports anywhere, even in a function yet to run."""
     try:
         tree = ast.parse(file.read_bytes())
     except (SyntaxError, ValueError):  # Python says so itself, if it ever gets there.
         return
-    roots = [Path(folder).absolute() for folder in sys.path if is_users(os.path.join(folder, ""))]
+    roots = [Path(folder).absolute() for folder in sys.path if is_users(folder)]
     for node in ast.walk(tree):
         if not isinstance(node, (ast.Import, ast.ImportFrom)):
             continue
@@ -66,34 +73,35 @@ def imported_files(file: Path) -> Iterator[Path]:
                 for part in filter(None, f"{package}.{alias.name}".split(".")):
                     path /= part
                     sources = (path / "__init__.py", path.with_name(f"{part}.py"))
-                    yield from (s for s in sources if os.path.isfile(s) and is_users(str(s)))
+                    yield from (s for s in sources if s.is_file() and is_users(s))
 
 
 class Sources:
     """Notes which files Python opens, from now until `checksum` is called."""
 
     def __init__(self) -> None:
-        self.read: set[str] = set()
-        self.written: set[str] = set()
+        self.read: set[Path] = set()
+        self.written: set[Path] = set()
         self.listening = True
         sys.addaudithook(self.note)
 
     def note(self, event: str, arguments: tuple[Any, ...]) -> None:
         if self.listening and event == "open" and not isinstance(arguments[0], int):
-            path = os.path.abspath(os.fsdecode(arguments[0]))
+            path = Path(os.fsdecode(arguments[0])).absolute()
             if is_users(path):
                 writes = arguments[2] & (os.O_WRONLY | os.O_RDWR)
                 (self.written if writes else self.read).add(path)
 
     def checksum(self, named: str) -> int:
-        """Returns a CRC-32 of the user's modules, and of the files near them that were only read."""
+        """Returns a CRC-32 of the user's modules, and of the files near them that were read."""
         self.listening = False
         pending = [Path(str(module.__file__)) for module in users_modules(named).values()]
-        near = tuple(
-            os.path.join(folder, "") for folder in {sys.path[0], *(f.parent for f in pending)}
-        )
-        data = (path for path in self.read - self.written if path.startswith(near))
-        files = {Path(path).resolve() for path in data if os.path.isfile(path)}
+        near = {Path(sys.path[0]), *(file.parent for file in pending)}
+        files = {
+            path.resolve()
+            for path in self.read - self.written
+            if path.is_file() and any(lies_in(path, folder) for folder in near)
+        }
         followed = set()
         while pending:
             file = pending.pop()

@@ -137,13 +137,13 @@ def generators_of(instance: Any) -> list[Any]:
 
 def global_generators() -> list[Any]:
     torch = sys.modules.get("torch")
-    usual = [np.random.mtrand._rand, random._inst]  # type: ignore[attr-defined]
+    usual = [np.random.mtrand._rand, random._inst]
     return [*usual, torch.default_generator] if torch else usual
 
 
 def global_draws() -> object:
     """Returns something that changes whenever NumPy's or Python's global generator is used."""
-    state: Any = np.random.get_state()  # noqa: NPY002
+    state: Any = np.random.get_state()
     return state[1].tobytes(), state[2:], random.getstate()
 
 
@@ -154,7 +154,7 @@ def reseed(generators: list[Any], seed: str) -> None:
         own = seeds.getrandbits(32)
         if isinstance(generator, np.random.Generator):
             generator.bit_generator.state = type(generator.bit_generator)(own).state
-        elif isinstance(generator, GENERATORS):
+        elif isinstance(generator, (np.random.RandomState, random.Random)):
             generator.seed(own)
         else:
             generator.manual_seed(own)
