@@ -104,6 +104,8 @@ class Batch {
   bool running(int slot) const { return ending(slot) == Ending::kRunning; }
   /// The steps since the slot was reset.
   int steps(int slot) const { return slots_[slot].steps; }
+  /// Returns the stream for the disturbances of the slot's present step.
+  Random Disturbances(int slot) const { return slots_[slot].random.For(steps(slot)); }
 
  protected:
   /// Writes the slot's first observation and state.
@@ -113,8 +115,6 @@ class Batch {
 
   MatrixSpan mutable_observations() { return observations_.span(); }
   MatrixSpan mutable_states() { return states_.span(); }
-  /// Returns the stream for the disturbances of the slot's present step.
-  Random Disturbances(int slot) const { return slots_[slot].random.For(steps(slot)); }
   /// Without this call, the step's reward is 0 and the episode goes on.
   void Report(int slot, double reward, bool terminated);
   /// Ends the episode after this step by a time limit of its own, short of the horizon.

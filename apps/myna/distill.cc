@@ -59,7 +59,7 @@ int DistillCommand(CommandLine& line) {
                                   {"learner", Config::Named("dagger")}};
   config.Merge(line.changes());
   Experiment experiment(config, line.registry());
-  const Json result = run.Finish(experiment, "distilled");
+  const Json result = run.Finish(experiment, config, "distilled");
 
   const SavedPolicy saved = LoadPolicy(run.folder(), line.registry());
   const std::unique_ptr<Policy>& student = saved.policy;

@@ -29,11 +29,11 @@ int RunCommand(CommandLine& line) {
   config.Merge(line.changes());
   Experiment experiment(config, line.registry());
   const System* system = experiment.task().system();
-  const Json result =
-      run.Finish(experiment, file && file != "-"
-                                 ? std::filesystem::path(*file).stem().string()
-                                 : Formatted("{}-{}", system != nullptr ? NameOf(*system) : "data",
-                                             NameOf(experiment.learner())));
+  const Json result = run.Finish(
+      experiment, config,
+      file && file != "-" ? std::filesystem::path(*file).stem().string()
+                          : Formatted("{}-{}", system != nullptr ? NameOf(*system) : "data",
+                                      NameOf(experiment.learner())));
   PrintResult(result, json);
   if (!json) {
     const Json& cost = result.at("cost");

@@ -23,14 +23,12 @@ namespace fs = std::filesystem;
 constexpr std::string_view kHeader =
     "# The worst start that `myna stability` found. Run it again with --replay.\n";
 
-// Refuses to replace anything but an earlier counterexample.
-fs::path CounterexamplePath(const fs::path& policy, const std::optional<std::string>& out) {
+fs::path CounterexamplePath(const fs::path& policy, const std::optional<std::string>& out,
+                            bool force) {
   const fs::path file =
       out ? fs::path(*out) : PolicyFileAt(policy).replace_extension("counterexample.toml");
-  if (exists(file) && !ReadFile(file, size_t{64} << 20).starts_with(kHeader)) {
-    throw InputError(Formatted(
-        "{} exists and is not a counterexample. Choose another file with --out.", file.string()));
-  }
+  RequireReplaceable(file, force,
+                     [](std::string_view bytes) { return bytes.starts_with(kHeader); });
   if (exists(policy) && access(absolute(file).parent_path().c_str(), W_OK) != 0) {
     throw InputError(
         Formatted("{} cannot be written. Choose another file with --out.", file.string()));
@@ -46,6 +44,7 @@ int StabilityCommand(CommandLine& line) {
   std::optional<std::string> replay;
   bool json = false;
   bool paper = false;
+  bool force = false;
   line.Required("POLICY", policy);
   line.Setting("system", "NAME", "system.name", "Another system than the one it was trained on.");
   line.Setting("expert", "NAME", "expert.name", "Another expert to compare with.");
@@ -54,6 +53,7 @@ int StabilityCommand(CommandLine& line) {
   line.Setting("seed", "N", "seed", "Redraws the starts and the search, but not the system.");
   line.Settings();
   line.Value("out", "FILE", out, "Where to save the worst start. By default, beside the policy.");
+  line.Flag("force", force, "Replace that file even if Myna did not write it.");
   line.Value("replay", "FILE", replay, "Run a saved start again, and do nothing else.");
   line.Flag("json", json, "Print the findings as JSON.");
   line.Flag("paper", paper,
@@ -71,11 +71,12 @@ int StabilityCommand(CommandLine& line) {
     std::cout << (json ? Dump(findings, /*indented=*/true) : FormatReplay(findings));
     return finish(findings);
   }
-  const fs::path file = CounterexamplePath(policy, out);
+  const fs::path file = CounterexamplePath(policy, out, force);
   const StabilityAnalysis analysis(policy, line.changes(), line.registry());
   LateProgress searching("searching the starts");
   Json findings = analysis.Search(std::ref(searching));
-  ReplaceFile(file, std::string(kHeader) + ToToml(analysis.Counterexample(findings)));
+  ReplaceFile(file, Sealed(Formatted("{}# {}\n{}", kHeader, kSeal,
+                                     ToToml(analysis.Counterexample(findings)))));
   findings["counterexample_file"] = file.string();
   if (!json) std::cout << FormatStability(findings) << std::flush;
   if (paper || analysis.paper_applies()) {

@@ -28,8 +28,17 @@ std::pair<int, int> ParseShard(const std::string& text) {
   throw InputError(Formatted("--shard must be I/N, with I from 1 to N, but is \"{}\".", text));
 }
 
+bool KeepsFormerDefaults(const fs::path& folder) try {
+  return LoadPlan(folder / kPlanFileName).former_defaults;
+} catch (const InputError&) {  // There is no study yet, or Install will say what is wrong with it.
+  return false;
+}
+
 Plan Prepare(const fs::path& file, const fs::path& folder, bool force, const CommandLine& line) {
-  Study study = ReadStudy(file, line.changes(), line.registry());
+  Study study = ReadStudy(file, line.changes(), KeepsFormerDefaults(folder), line.registry());
+  if (study.plan.former_defaults)
+    std::cerr << "myna: This study was begun by an earlier Myna, and keeps its defaults. Use "
+                 "another folder for today's.\n";
   if (const int unrecorded = Install(study, folder, force); unrecorded > 0) {
     std::cerr << Formatted(
         "myna: warning: {} cells have no record of their Python or plugin code, and are reused. If "

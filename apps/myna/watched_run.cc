@@ -7,8 +7,10 @@
 
 #include "apps/myna/print_result.h"
 #include "apps/myna/progress.h"
+#include "apps/runner/former_defaults.h"
 #include "apps/runner/interruption.h"
 #include "core/formatted.h"
+#include "core/toml.h"
 
 namespace myna {
 namespace {
@@ -50,7 +52,24 @@ WatchedRun::WatchedRun(CommandLine& line) {
              "is killed.");
 }
 
-Json WatchedRun::Finish(Experiment& experiment, const std::string& name) {
+bool WatchedRun::Resumes(const Config& config, const std::string& name) const {
+  return resume_ &&
+         (out_ ? RunFolder::HoldsThisRun(*out_, config)
+               : RunFolder::Find("runs" / std::filesystem::path(name), config).has_value());
+}
+
+Json WatchedRun::Finish(Experiment& experiment, const Config& given, const std::string& name) {
+  const Config former = UnderFormerDefaults(given, experiment.config());
+  if (Resumes(experiment.config(), name) || !Resumes(former, name))
+    return FinishAsItIs(experiment, name);
+  Warn(Formatted("This run began when {} had another default, and keeps that.",
+                 FirstDifference(former, experiment.config()).value_or("an option")));
+  Experiment begun(ParseToml(ToToml(former), {.name = kConfigFileName, .folder = "."}),
+                   *experiment.task().context().registry);
+  return FinishAsItIs(begun, name);
+}
+
+Json WatchedRun::FinishAsItIs(Experiment& experiment, const std::string& name) {
   if (study_) prctl(PR_SET_PDEATHSIG, SIGKILL);
   // A run that an earlier Myna accepted must still go on.
   if (!resume_ && experiment.task().evaluation().options().sample &&

@@ -27,8 +27,7 @@ std::string Gains(const Json& findings) {
   add_gains("Psi, measured (a lower bound)", "incremental_gain");
   const Json& decrease = findings.at("learner").at("certificate_decrease");
   if (decrease.contains("note"))
-    return FormatTable(rows, 1) +
-           Formatted("  There is no certificate: {}\n", decrease.at("note").get<std::string>());
+    return FormatTable(rows, 1) + "  No certificate fits this loop. Name one with --certificate.\n";
   add_gains("Psi, implied by the certificate", "certificate_decrease");
   add("States where the certificate does not decrease", "certificate_decrease", "value", Percent);
   return FormatTable(rows, 1);

@@ -56,6 +56,22 @@ bool HoldsRun(const fs::path& folder, const Config& config) {
   return false;
 }
 
+fs::path Numbered(const fs::path& stem, int number) {
+  return number > 1 ? fs::path(Formatted("{}-{}", stem.string(), number)) : stem;
+}
+
+// Highest first, and always with 1.
+std::set<int, std::greater<>> TakenNumbers(const fs::path& stem) {
+  std::set<int, std::greater<>> taken{1};
+  std::error_code error;
+  for (const auto& entry : fs::directory_iterator(stem.parent_path(), error)) {
+    const std::string name = entry.path().filename();
+    const int number = std::atoi(name.substr(name.rfind('-') + 1).c_str());  // NOLINT(*-conversion)
+    if (number > 1 && Numbered(stem, number) == entry.path()) taken.insert(number);
+  }
+  return taken;
+}
+
 }  // namespace
 
 RunFolder::RunFolder(fs::path path, Config config, bool resume)
@@ -76,27 +92,26 @@ RunFolder::RunFolder(fs::path path, Config config, bool resume)
   if (FirstDifference(stored, config_)) ReplaceFile(path_ / kConfigFileName, ToToml(config_));
 }
 
+bool RunFolder::HoldsThisRun(const fs::path& path, const Config& config) try {
+  return HoldsRun(path, config);
+} catch (const InputError&) {  // It is another run's.
+  return false;
+}
+
+std::optional<fs::path> RunFolder::Find(const fs::path& stem, const Config& config) {
+  for (const int number : TakenNumbers(stem)) {
+    if (HoldsThisRun(Numbered(stem, number), config)) return Numbered(stem, number);
+  }
+  return std::nullopt;
+}
+
 fs::path RunFolder::Choose(const fs::path& stem, const Config& config, bool resume) {
-  const auto numbered = [&](int number) {
-    return number > 1 ? fs::path(Formatted("{}-{}", stem.string(), number)) : stem;
-  };
-  std::set<int, std::greater<>> taken{1};
+  if (const auto found = resume ? Find(stem, config) : std::nullopt) return *found;
   std::error_code error;
-  for (const auto& entry : fs::directory_iterator(stem.parent_path(), error)) {
-    const std::string name = entry.path().filename();
-    const int number = std::atoi(name.substr(name.rfind('-') + 1).c_str());  // NOLINT(*-conversion)
-    if (number > 1 && numbered(number) == entry.path()) taken.insert(number);
-  }
-  for (const int number : taken) {
-    try {
-      if (resume && HoldsRun(numbered(number), config)) return numbered(number);
-    } catch (const InputError&) {  // NOLINT(bugprone-empty-catch): it is another run's.
-    }
-  }
-  for (int number = *taken.begin();; ++number) {
+  for (int number = *TakenNumbers(stem).begin();; ++number) {
     // If it cannot be made, the constructor says why.
-    if (!exists(numbered(number), error) && (create_directories(numbered(number), error) || error))
-      return numbered(number);
+    fs::path folder = Numbered(stem, number);
+    if (!exists(folder, error) && (create_directories(folder, error) || error)) return folder;
   }
 }
 

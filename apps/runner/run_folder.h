@@ -29,6 +29,11 @@ class RunFolder {
   static std::filesystem::path Choose(const std::filesystem::path& stem, const Config& config,
                                       bool resume);
 
+  /// Returns the last of those that holds this run, if any does.
+  static std::optional<std::filesystem::path> Find(const std::filesystem::path& stem,
+                                                   const Config& config);
+  static bool HoldsThisRun(const std::filesystem::path& path, const Config& config);
+
   const std::filesystem::path& path() const { return path_; }
   std::filesystem::path log() const;
   std::filesystem::path policy() const;

@@ -3,6 +3,7 @@
 #include <cmath>
 #include <utility>
 
+#include "apps/runner/identity.h"
 #include "core/formatted.h"
 #include "core/settable_state.h"
 
@@ -29,6 +30,15 @@ const Config* LearnerOption(const Trial& trial, std::string_view key) {
   return learner != nullptr ? learner->Find(key) : nullptr;
 }
 
+// Returns the observation at which a policy, or its newest member, is pinned to the expert's rest.
+std::optional<std::vector<double>> PinnedObservation(const Config& policy) {
+  if (const Config* members = policy.Find("members"))
+    return PinnedObservation(members->If<Config::List>()->back());
+  const Config* rest = policy.Find("rest_observation");
+  if (rest == nullptr) return std::nullopt;
+  return OptionType<std::vector<double>>::Read(*rest);
+}
+
 // With the run's α, E and m, if it mixed.
 Config SampleComplexity(const Trial& trial) {
   Config metric = Config::Named("sample_complexity");
@@ -51,7 +61,8 @@ StabilityAnalysis::StabilityAnalysis(const std::filesystem::path& policy, Config
         "The policy was cloned with no system, and stability is a property of the two together. "
         "Name one with --system.");
   }
-  if (dynamic_cast<const SettableState*>(system) == nullptr) {
+  const auto* settable = dynamic_cast<const SettableState*>(system);
+  if (settable == nullptr) {
     throw MismatchError(
         Formatted("`myna stability` places the system at states of its own choosing, which {} does "
                   "not allow. "
@@ -59,6 +70,11 @@ StabilityAnalysis::StabilityAnalysis(const std::filesystem::path& policy, Config
                   system->label()));
   }
   options_.Set("name", std::string("counterexample"));
+
+  const auto pinned = PinnedObservation(trial_.policy->config());
+  Table<> rest(1, system->Bind("state", trial_.task->context()).size);
+  if (trial_.task->expert() == nullptr && pinned && settable->Recover(View(*pinned), rest[0]))
+    options_.Set("expert_rest", Config::List(rest.values().begin(), rest.values().end()));
 }
 
 Json StabilityAnalysis::Search(const ProgressReport& progress) const {
@@ -74,7 +90,9 @@ Json StabilityAnalysis::Search(const ProgressReport& progress) const {
   if (!scores.expert.empty()) findings["expert"] = scores.expert;
   const Config* trained = trial_.trained_with.Find("system");
   findings["system_changed"] =
-      trained != nullptr && FirstDifference(*trained, trial_.task->system()->config());
+      trained != nullptr && RunDifference(WithoutCode(*trained), trial_.task->system()->config());
+  findings["expert_left_out"] =
+      trial_.trained_with.Find("expert") != nullptr && trial_.task->expert() == nullptr;
   findings["warnings"] = trial_.task->warnings();
   return findings;
 }

@@ -195,10 +195,13 @@ std::string Method(const Json& findings) {
   if (findings.at("screened") != 0)
     text +=
         Formatted(" The worst of {} more starts were tried too.", findings.at("screened").dump());
-  if (findings.at("system_changed") == true) {
-    text += findings.contains("expert")
-                ? " The expert was made anew for the changed system, and the policy was not."
-                : " There is no expert for the changed system.";
+  if (findings.at("system_changed") == true && findings.contains("expert"))
+    text += " The expert was made anew for the changed system, and the policy was not.";
+  if (findings.at("expert_left_out") == true) {
+    text += findings.at("system_changed") == true
+                ? " There is no expert for the changed system."
+                : " The expert is left out, since code that a policy file names is never started; "
+                  "name it with --set to compare with it.";
   }
   return Wrapped(text);
 }

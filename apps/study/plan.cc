@@ -47,6 +47,7 @@ void SavePlan(const Plan& plan, const std::filesystem::path& file) {
                {"several_systems", plan.several_systems},
                {"higher_is_better", plan.higher_is_better},
                {"file", plan.file},
+               {"former_defaults", plan.former_defaults},
                {"dimensions", Json::array()}};
   for (const Dimension& dimension : plan.dimensions)
     json["dimensions"].push_back(
@@ -70,7 +71,8 @@ Plan LoadPlan(const std::filesystem::path& file) try {
             .report = {},
             .several_systems = json.at("several_systems"),
             .higher_is_better = json.value("higher_is_better", std::vector<std::string>()),
-            .file = json.value("file", "")};
+            .file = json.value("file", ""),
+            .former_defaults = json.value("former_defaults", true)};
   Schema schema;
   plan.report.Declare(schema);
   schema.Read(ParseToml(json.at("report").get<std::string>(), {.name = file, .folder = {}}),

@@ -48,6 +48,8 @@ struct Plan {
   bool several_systems = false;                 ///< Then only the settings' scores can be compared.
   std::vector<std::string> higher_is_better{};  ///< The metrics that say so.
   std::string file{};  ///< The study's own, from its folder. Empty if it has none, or is unknown.
+  /// It was begun in format version 1, and all its cells keep the defaults of that time.
+  bool former_defaults = false;
 
   /// Returns such as "dagger, system.p = 3", leaving out the dimensions at a level of −1.
   std::string Describe(const std::vector<int>& levels) const;

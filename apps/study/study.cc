@@ -10,6 +10,7 @@
 #include <set>
 
 #include "apps/runner/experiment.h"
+#include "apps/runner/former_defaults.h"
 #include "apps/runner/identity.h"
 #include "apps/runner/result.h"
 #include "apps/runner/run_folder.h"
@@ -318,7 +319,8 @@ void CheckMetrics(const Study& study, const Config& config) {
 
 std::string StudyName(const fs::path& file) { return file == "-" ? "study" : file.stem(); }
 
-Study ReadStudy(const fs::path& file, const Config& changes, const Registry& registry) {
+Study ReadStudy(const fs::path& file, const Config& changes, bool former_defaults,
+                const Registry& registry) {
   Config config = ReadToml(file);
   Config last = changes;
   if (const Config* seeds = changes.Find("seeds")) config.Set("seeds", *seeds);
@@ -327,6 +329,7 @@ Study ReadStudy(const fs::path& file, const Config& changes, const Registry& reg
   Study study{.plan = design.plan(), .configs = {}, .file = is_regular_file(file) ? file : ""};
   config.Merge(At("set", last));
   study.plan.source = ToToml(config);
+  study.plan.former_defaults = former_defaults;
 
   std::vector<Cell>& cells = study.plan.cells;
   study.configs.resize(cells.size());
@@ -338,8 +341,10 @@ Study ReadStudy(const fs::path& file, const Config& changes, const Registry& reg
   ParallelFor(static_cast<int>(cells.size()), [&](size_t k) {
     if (k > first_fault) return;
     try {
-      const Experiment experiment(design.ExperimentOf(cells[k], last), registry);
-      const Config& resolved = experiment.config();
+      const Config given = design.ExperimentOf(cells[k], last);
+      const Experiment experiment(given, registry);
+      const Config resolved =
+          former_defaults ? UnderFormerDefaults(given, experiment.config()) : experiment.config();
       if (cells[k].seed == cells[0].seed) gains[k] = HigherIsBetter(experiment);
       study.configs[k] = ToToml(resolved);
       if (const Config* system = resolved.Find("system"))

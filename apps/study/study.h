@@ -17,9 +17,10 @@ struct Study {
 };
 
 /// `changes` apply to every cell, after all else, apart from their key `seeds`, which replaces the
-/// study's.
+/// study's. `former_defaults` is as in Plan.
 /// @throws InputError, naming the cell, if any cell is not a valid experiment.
-Study ReadStudy(const std::filesystem::path& file, const Config& changes, const Registry& registry);
+Study ReadStudy(const std::filesystem::path& file, const Config& changes, bool former_defaults,
+                const Registry& registry);
 
 /// Returns the default title, and name of the folder.
 std::string StudyName(const std::filesystem::path& file);

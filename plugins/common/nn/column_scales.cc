@@ -79,7 +79,7 @@ bool IsWhiteAndUnrelated(Rows<const float> rows, Eigen::Index column, Rows<const
   const Table<> fit = SolveLeastSquares(features.view(), targets.view());
   // For noise this is about chi-squared, with a degree of freedom for each feature.
   const double explained =
-      features.view().lazyProduct(fit.view()).colwise().squaredNorm().maxCoeff();
+      Table<>(features.view().lazyProduct(fit.view())).view().colwise().squaredNorm().maxCoeff();
   const auto freedom = static_cast<double>(features.columns());
   const double chance = freedom + (6 * std::sqrt(2 * freedom));
   return explained < chance && 2 * chance < static_cast<double>(count);  // Few rows cannot tell.

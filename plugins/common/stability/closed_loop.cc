@@ -141,7 +141,11 @@ void ClosedLoop::FindEquilibrium(const std::vector<Course>& courses, const Close
   // Newton's method is slow and inexact where a loop only creeps, so the usual answer is tried
   // first.
   const bool guided = reference != nullptr && reference->Attracts();
-  if (!guided && approaches(middle()) && fixed(middle())) {
+  // With no reference, a policy's fixed middle is of interest even if the starts stop just short of
+  // it.
+  const bool beside =
+      reference == nullptr && precise_ && ran && Apart(best.end(), middle(), goal_sizes()) < 1e-2;
+  if (!guided && (beside || approaches(middle())) && fixed(middle())) {
     equilibrium_ = middle_;
     has_equilibrium_ = true;
   } else if (!(guided && Solve(reference->equilibrium())) &&
@@ -227,9 +231,13 @@ Table<> ClosedLoop::Displacement(Random& random, double share) const {
   return v;
 }
 
+bool ClosedLoop::HasUnstablePole() const {
+  const std::vector<std::complex<double>> poles = Poles();
+  return !poles.empty() && std::abs(poles.front()) > 1 + 1e-6;
+}
+
 bool IsUnstable(const ClosedLoop& loop, const ClosedLoop* expert) {
-  const std::vector<std::complex<double>> poles = loop.Poles();
-  if (poles.empty() || std::abs(poles.front()) <= 1 + 1e-6) return false;
+  if (!loop.HasUnstablePole()) return false;
   if (expert != nullptr) return expert->Attracts();
   return dynamic_cast<const KnownGoal*>(&loop.model().system()) != nullptr;
 }

@@ -58,6 +58,7 @@ class ClosedLoop {
   /// Returns the eigenvalues of ∂F/∂x at the equilibrium, largest first, for the coordinates that
   /// have a goal. There are none for discrete actions, or an expert with memory.
   std::vector<std::complex<double>> Poles() const;
+  bool HasUnstablePole() const;
 
  private:
   void MeasureSizes(MatrixView starts);

@@ -5,8 +5,11 @@
 #include <limits>
 
 #include "core/formatted.h"
+#include "core/state_limits.h"
 #include "plugins/common/control/linear_algebra.h"
 #include "plugins/common/nn/column_scales.h"
+#include "plugins/common/stability/closed_loop.h"
+#include "plugins/common/supervised/limit_screen.h"
 
 namespace myna {
 namespace {
@@ -69,6 +72,7 @@ Collector::Collector(const CollectorOptions& options, bool neighbours, const Con
   if (Model::Fits(context) || neighbours || std::isfinite(options.state_cap.value_or(INFINITY))) {
     model_.emplace(context, "Leave out learner.jacobian_weight and learner.state_cap.");
     region_ = model_->Region();
+    limits_ = StateLimitsOf(context, model_->size());
     state_weights_.assign(model_->size(), 1.0);
   }
   noise_.span().diagonal().setConstant(options.noise);
@@ -112,6 +116,21 @@ void Collector::Collect(int count, const Policy* policy, double expert_weight,
     noise_ = SymmetricRoot(scatter.view());
     noise_.span() *= options_.noise * std::sqrt(static_cast<double>(noise_.rows()) / total);
   }
+}
+
+void Collector::Screen(const Policy& policy, const Episodes& episodes, Samples& samples) {
+  if (!has_limits() || !CanQueryAnywhere()) return;
+  const Table<> x = StatesBeforeExcesses(*model_, policy, limits_, View(region_.middle), episodes,
+                                         cost_.environment_steps);
+  Model::Labelled steps = Query(x.view());
+  if (samples.group() == 2) AddNeighbours(steps, episodes.stream.For(-1));
+  samples.Add(steps.observations.view(), steps.states.view(), steps.actions.view());
+}
+
+// An expert with memory can label only the states that an episode has brought it to.
+bool Collector::CanQueryAnywhere() {
+  if (!memoryless_) memoryless_ = ClosedLoop(*model_, {.expert = &expert_}).memoryless();
+  return *memoryless_;
 }
 
 void Collector::Calibrate(const std::vector<Trajectory>& first) {
@@ -184,6 +203,10 @@ void Collector::Cap(Model::Labelled& steps, double cap) {
   for (Eigen::Index t = 0; t < steps.states.rows(); ++t) {
     const VectorView x = model_->state()(steps.states.view()[t]);
     if (SizeOf(x) <= cap) continue;
+    if (!CanQueryAnywhere()) {  // So the rest of the episode is left out.
+      for (Table<>* table : {&steps.observations, &steps.states, &steps.actions}) table->Resize(t);
+      break;
+    }
     places.push_back(t);
     capped.Append(x);
     capped[capped.rows() - 1] =
@@ -195,6 +218,13 @@ void Collector::Cap(Model::Labelled& steps, double cap) {
 
 // Puts after each row one at x + distance · size · v, for a vector v of random signs.
 void Collector::AddNeighbours(Model::Labelled& steps, Random random) {
+  if (!CanQueryAnywhere()) {
+    throw MismatchError(
+        Formatted("{} has memory, so it cannot label a state's neighbours. Leave out "
+                  "learner.jacobian_weight and "
+                  "an incremental certificate.",
+                  expert_.label()));
+  }
   const Eigen::Index count = steps.states.rows();
   Table<> y(steps.states.view().middleCols(model_->state().first, model_->size()));
   const std::vector<double> sizes = SpreadsAbout(y.view(), View(region_.middle));

@@ -43,6 +43,12 @@ class Collector {
   void Collect(int count, const Policy* policy, double expert_weight, const Policy* student,
                Samples& samples);
 
+  /// Runs the policy alone on the episodes, and adds the states at which it was about to break a
+  /// state limit, with the expert's labels.
+  void Screen(const Policy& policy, const Episodes& episodes, Samples& samples);
+  /// Whether that can find anything.
+  bool has_limits() const { return limits_.bounded(); }
+
   const Cost& cost() const { return cost_; }
   std::vector<std::string> warnings() const;
   void Save(Archive out) const;
@@ -57,6 +63,7 @@ class Collector {
   void Cap(Model::Labelled& steps, double cap);
   void AddNeighbours(Model::Labelled& steps, Random random);
   Model::Labelled Query(MatrixView x);
+  bool CanQueryAnywhere();
 
   CollectorOptions options_;
   const System& system_;
@@ -64,6 +71,8 @@ class Collector {
   Trainable* trainable_;
   std::optional<Model> model_;
   StartRegion region_;
+  Space limits_;
+  std::optional<bool> memoryless_;
   int64_t seed_;
 
   Cost cost_;

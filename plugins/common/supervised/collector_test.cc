@@ -58,9 +58,16 @@ TEST_CASE("a runaway's states are scaled down to ten times the expert's, and lab
   const Rig rig = DrifterRig({.horizon = 20});
   Collected c(rig, {.state_cap = {}}, false);
   c.collector.Collect(5, nullptr, 1, nullptr, c.samples);
-  const float cap = 10 * c.samples.observations().rowwise().norm().maxCoeff();
+  const StartRegion region = Model(rig.context, "").Region();
+  const auto norms_in_spreads = [&] {
+    return Eigen::ArrayXf(
+        (c.samples.observations() * View(region.spreads).cast<float>().cwiseInverse().asDiagonal())
+            .rowwise()
+            .norm());
+  };
+  const float cap = 10 * norms_in_spreads().maxCoeff();
   c.collector.Collect(1, Feedback(rig, Eigen::Matrix2d::Identity()).get(), 0, nullptr, c.samples);
-  const Eigen::ArrayXf norms = c.samples.observations().rowwise().norm();
+  const Eigen::ArrayXf norms = norms_in_spreads();
   CHECK(norms.maxCoeff() == doctest::Approx(cap));
   CHECK(c.collector.cost().expert_queries == 120 + (norms > 0.9999F * cap).count());
   CHECK(c.samples.labels().isApprox(-c.samples.observations() / 4));

@@ -10,6 +10,8 @@ namespace myna {
 namespace {
 
 constexpr int kUsualRounds = 25;
+constexpr int kUsualScreening = 32;
+constexpr int kScreenedParts = 16;
 
 int KeptTrajectories(InteractiveOptions& options, bool aggregate) {
   options.rounds = options.rounds.value_or(
@@ -52,6 +54,15 @@ void InteractiveOptions::Declare(Schema& schema) {
                      "that round is like the others.",
                      default_final_factor))
       .AtLeast(1);
+  schema
+      .Add("screening", screening,
+           Formatted("For each trajectory the policy also runs this many alone, and the expert "
+                     "labels the few "
+                     "steps before it breaks a state limit. By default {}, where there are limits "
+                     "and the loss is the default.",
+                     kUsualScreening))
+      .AtLeast(0)
+      .AtMost(1000);
 }
 
 InteractiveLearner::InteractiveLearner(InteractiveOptions& options, bool aggregate,
@@ -60,7 +71,10 @@ InteractiveLearner::InteractiveLearner(InteractiveOptions& options, bool aggrega
       options_(Completed(options)),
       rounds_(options_.rounds.value_or(1)),
       aggregate_(aggregate),
+      screened_(context.seed, "screened"),
       work_{0} {
+  if (!options.screening && options.scaled && collector()->has_limits())
+    options_.screening = options.screening = kUsualScreening;
   for (int k = 0; k < rounds_; ++k) {
     const int64_t episodes = TrajectoriesBefore(k + 1) - (aggregate ? 0 : TrajectoriesBefore(k));
     work_.push_back(work_.back() +
@@ -72,8 +86,11 @@ double InteractiveLearner::ExpertWeight(int round) const { return std::pow(1 - a
 
 void InteractiveLearner::CollectRound(const Policy& policy) {
   if (!aggregate_) samples().Clear();
-  Collect(TrajectoriesBefore(round_ + 1) - TrajectoriesBefore(round_), &policy,
-          ExpertWeight(round_), samples());
+  const int count = TrajectoriesBefore(round_ + 1) - TrajectoriesBefore(round_);
+  Collect(count, &policy, ExpertWeight(round_), samples());
+  if (round_ == 0 || options_.screening.value_or(0) == 0) return;
+  collector()->Screen(policy, {.stream = screened_.For(round_), .count = ScreenedFor(count)},
+                      samples());
 }
 
 Figures InteractiveLearner::FitRound(const Table<>* networks) {
@@ -87,9 +104,25 @@ Figures InteractiveLearner::FitRound(const Table<>* networks) {
                     .alpha = alpha(),
                     .last = round_ + 1 == rounds_};
   const int64_t steps = Steps(round_, samples().size());
-  Figures figures{{"loss", Train({.fit = round_, .from = 0, .to = steps, .total = steps}, blend)},
-                  {"samples", samples().size()},
-                  {"expert_weight", blend.expert_weight}};
+  // The last fit is the one that is kept, so it is screened as it goes.
+  const bool screened = blend.last && options_.screening.value_or(0) > 0 && !constrained();
+  const int64_t parts = screened ? std::min<int64_t>(kScreenedParts, steps) : 1;
+  double loss = 0;
+  for (int64_t part = 0; part < parts; ++part) {
+    if (part > 0) {
+      collector()->Screen(
+          network(),
+          {.stream = screened_.For(-part), .count = ScreenedFor((*options_.trajectories + 3) / 4)},
+          samples());
+    }
+    loss = Train({.fit = round_,
+                  .from = steps * part / parts,
+                  .to = steps * (part + 1) / parts,
+                  .total = steps},
+                 blend);
+  }
+  Figures figures{
+      {"loss", loss}, {"samples", samples().size()}, {"expert_weight", blend.expert_weight}};
   std::ranges::copy(MeasureConstraints(blend), std::back_inserter(figures));
   ++round_;
   return figures;
@@ -103,6 +136,11 @@ void InteractiveLearner::Save(Archive out) const {
 void InteractiveLearner::Load(const Archive& in) {
   SupervisedLearner::Load(in);
   round_ = static_cast<int>(std::clamp<int64_t>(in.GetInteger("round"), 0, rounds_));
+}
+
+int InteractiveLearner::ScreenedFor(int trajectories) const {
+  return static_cast<int>(std::min<int64_t>(int64_t{trajectories} * *options_.screening,
+                                            std::numeric_limits<int>::max()));
 }
 
 int InteractiveLearner::TrajectoriesBefore(int round) const {

@@ -12,6 +12,7 @@ struct InteractiveOptions : SupervisedOptions {
   std::optional<int> rounds;
   double alpha = 0.5;
   std::optional<int> final_steps;
+  std::optional<int> screening;
   int default_final_factor;
 
   InteractiveOptions(int default_steps, int default_final_factor)
@@ -45,12 +46,14 @@ class InteractiveLearner : public SupervisedLearner {
   Figures FitRound(const Table<>* networks = nullptr);
 
  private:
+  int ScreenedFor(int trajectories) const;
   int TrajectoriesBefore(int round) const;
   int64_t Steps(int round, int64_t samples) const;
 
   InteractiveOptions options_;
   int rounds_;
   bool aggregate_;
+  Random screened_;
   int round_ = 0;
   std::vector<double> work_;  // The optimizer steps expected before each round, and in all.
 };

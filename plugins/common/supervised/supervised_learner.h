@@ -53,6 +53,8 @@ class SupervisedLearner : public Learner {
   /// Rolls out the next `count` training episodes under the given mixture of the expert and
   /// `policy`, which may be null, and adds them to `samples` with the expert's labels.
   void Collect(int count, const Policy* policy, double expert_weight, Samples& samples);
+  /// Null if the samples come from demonstrations.
+  Collector* collector() { return collector_ ? &*collector_ : nullptr; }
   /// Adds demonstrations instead. They are not saved, so do it again after Load.
   void Show(int first, int count, Samples& samples);
   /// Trains network() on samples(), and returns the loss.

@@ -64,5 +64,26 @@ TEST_CASE("just past where the limits can be kept, it still pushes its hardest")
   CHECK(u.view().maxCoeff() < -0.099);
 }
 
+TEST_CASE("from outside its limits it comes back as fast as it can, and does not linger") {
+  Rig rig;  // The position would gain by the speed's staying high.
+  rig.WithSystem("linear; a = [[1, 0.1], [0, 1]]; b = [0, 0.1]; q = [100, 0]; input_limit = 1");
+  rig.WithExpert("linear_mpc; state_limit = [inf, 0.5]; soft = true");
+  const Model model(rig.context, "");
+  Table<> x(Eigen::RowVector2d(-100, 1));
+  for (int t = 1; t <= 8; ++t) {
+    x = model.Next({.expert = rig.context.expert}, x.view());
+    CHECK(x[0][1] == doctest::Approx(std::max(1 - (0.1 * t), 0.5)).epsilon(1e-5));
+  }
+}
+
+TEST_CASE("a state limit that never binds changes nothing, whatever its size") {
+  const auto usual = Drive("linear_mpc", 0.3);
+  for (const char* limit : {"1e2", "1e4", "1e12"}) {
+    const auto runs = Drive(Formatted("linear_mpc; state_limit = {}", limit), 0.3);
+    for (size_t i = 0; i < runs.size(); ++i)
+      CHECK(runs[i].actions.view().isApprox(usual[i].actions.view(), 1e-9));
+  }
+}
+
 }  // namespace
 }  // namespace myna::testing

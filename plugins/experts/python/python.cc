@@ -11,14 +11,6 @@
 namespace myna {
 namespace {
 
-// An expert that draws random numbers gets them from its episode's stream, which a batch shows only
-// to its subclasses.
-struct EpisodeStream : Batch {
-  static Random Of(const Batch& batch, int slot) {
-    return (batch.*&EpisodeStream::Disturbances)(slot).For(kActionStream);
-  }
-};
-
 class PythonLabeler final : public Labeler {
  public:
   PythonLabeler(const Bridge& bridge, int slots, const Space& space)
@@ -31,7 +23,7 @@ class PythonLabeler final : public Labeler {
       if (!batch.running(slot)) continue;
       slots.push_back(slot);
       if (batch.steps(slot) == 0 || !begun_[slot])
-        fresh.emplace_back(slot, EpisodeStream::Of(batch, slot));
+        fresh.emplace_back(slot, batch.Disturbances(slot).For(kActionStream));
       begun_[slot] = true;
     }
     if (slots.empty()) return;

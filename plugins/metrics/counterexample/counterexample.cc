@@ -51,6 +51,7 @@ class Counterexample final : public ProbingMetric {
       : ProbingMetric(context), options_(options), limits_(StateLimitsOf(context, model().size())) {
     for (const auto& [name, given] : {std::pair{"start", &options.start},
                                       {"goal", &options.goal},
+                                      {"expert_rest", &options.expert_rest},
                                       {"low", &options.low},
                                       {"high", &options.high}}) {
       if (!*given || std::ssize(**given) == model().size()) continue;
@@ -140,8 +141,9 @@ class Counterexample final : public ProbingMetric {
     Config findings = Describe(worst, *requirement_);
     std::string cause = Cause(worst, nominal, *requirement_);
     // It may leave so slowly, or for somewhere so near, that no run shows it.
-    if (worst.judged.fault == Fault::kNone && requirement_->source() != "termination" &&
-        IsUnstable(loop, ExpertLoop()) &&
+    const bool unstable =
+        ExpertLoop() != nullptr ? IsUnstable(loop, ExpertLoop()) : loop.HasUnstablePole();
+    if (worst.judged.fault == Fault::kNone && requirement_->source() != "termination" && unstable &&
         Apart(loop.equilibrium(), View(worst.judged.goal), requirement_->sizes()) <=
             requirement_->allowance()) {
       findings.Set("falsified", true);

@@ -67,7 +67,7 @@ Config Describe(const Attempt& attempt, const Requirement& requirement) {
   const Course& course = attempt.course;
   const VectorView sizes = requirement.reference().goal_sizes();
   const auto typical_starts = [&](const Eigen::VectorXd& offsets) {
-    return offsets.cwiseQuotient(sizes).norm() / std::sqrt(sizes.array().isFinite().count());
+    return offsets.cwiseQuotient(sizes).cwiseAbs().maxCoeff();
   };
   Config::List path;
   for (int window = 0; window <= course.final_window(); ++window) {

@@ -23,6 +23,9 @@ bool Terminated(const Course& course) { return course.ending == Ending::kTermina
 void Requirement::Options::Declare(Schema& schema) {
   schema.Add("goal", goal,
              "The state to rest at. By default the system's, or where the expert rests.");
+  schema.Add(
+      "expert_rest", expert_rest,
+      "Where an expert that is not at hand rests. `myna stability` takes it from the policy.");
   schema
       .Add(
           "tolerance", tolerance,
@@ -91,6 +94,8 @@ void Requirement::ChooseGoals(const Options& options, MatrixView starts) {
     choose("termination", reference_.middle());
   } else if (TakeExpertsGoals(known)) {
     source_ = "expert";
+  } else if (options.expert_rest && !has_expert() && !reference_.has_parameters()) {
+    choose("expert", View(*options.expert_rest));
   } else if (known) {
     choose("system", View(*known));
   } else if (has_expert() && reference_.has_equilibrium()) {
@@ -253,7 +258,9 @@ Fault Requirement::Miss(const Course& course, VectorView goal) const {
   if (swing < allowance_ && swing < course.Swing(now - 1, sizes()) / 4) return Fault::kOffset;
   if (Apart(course.end(), course.last[now - 1], sizes()) > 0.9 * swing &&
       Apart(course.end(), View(course.previous), sizes()) < swing / 4)
-    return reach > before ? Fault::kDrift : Fault::kSlow;
+    return Apart(course.end(), goal, sizes()) > Apart(course.last[now - 1], goal, sizes())
+               ? Fault::kDrift
+               : Fault::kSlow;
   return swing > 0.9 * course.Swing(now - 1, sizes()) ? Fault::kCycle : Fault::kSlow;
 }
 

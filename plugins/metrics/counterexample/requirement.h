@@ -36,6 +36,7 @@ class Requirement {
  public:
   struct Options {
     std::optional<std::vector<double>> goal;
+    std::optional<std::vector<double>> expert_rest;
     std::optional<double> tolerance;
     std::optional<int> steps;
 
