@@ -20,6 +20,10 @@ struct Dataset {
   bool rewarded = false;                  ///< If not, the rewards are zeros.
   /// Sentences on what was assumed, left out or filled in.
   std::vector<std::string> notes;
+  std::optional<double> rate{};  ///< Steps a second, if the files say.
+  /// Where each observation, and then each action, is in its file, such as "action[0]". It differs
+  /// from the name where the file names an array's columns.
+  std::vector<std::string> column_keys{};
 
   int64_t steps() const {
     int64_t sum = 0;

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -32,6 +33,12 @@ struct Series {
   std::function<std::string(int64_t row)> text{};
   /// Says where a row is in the file, such as "line 12". By default, "row N" from 0.
   std::function<std::string(int64_t row)> place{};
+  /// A name for each column, if the file gives them.
+  std::vector<std::string> columns{};
+  /// Returns a string for each row, equal only where the cells are. It tells episodes apart where
+  /// doubles cannot: ids above 2^53, text, or 1.1 and 1.10.
+  std::function<std::vector<std::string>()> labels{};
+  bool image = false;  ///< If so, it is left out unless an option names it in full.
 
   /// Returns a series that calls `load` once, to fill all its rows.
   static Series Lazy(std::string name, int64_t rows, int width,
@@ -60,7 +67,18 @@ struct Document {
   std::vector<std::string> actions{};
   std::optional<Space> action_space{};
   std::vector<std::string> notes{};
+  /// Whatever else the file holds, which has no series. The user is told that it was not used.
+  std::vector<std::string> left_out{};
+  std::optional<double> rate{};  ///< Steps a second.
+  bool ordered = false;          ///< Whether the file itself says in what order its series go.
 };
+
+/// Whether a series of this name has the role when no option says otherwise. A flag or a
+/// probability that is named after the actions, such as action_is_pad, is no action.
+bool IsObservationName(std::string_view name);
+bool IsActionName(std::string_view name);
+/// Whether an array, whose first axis is the steps, holds pictures or depth maps.
+bool IsImage(std::string_view name, std::span<const int64_t> shape, size_t item_bytes);
 
 /// A file or folder to read.
 struct DataSource {
@@ -69,6 +87,21 @@ struct DataSource {
   std::string head;       ///< A file's first bytes.
   double size_limit;      ///< The most bytes that it may unpack to.
 
+  /// @throws InputError if the path cannot be read, is empty, or is a known impostor.
+  static DataSource Open(const std::filesystem::path& path, double size_limit);
+
+  /// Returns `read()`. Any other exception from it becomes an InputError that names this source. A
+  /// format reads each file of a folder this way, so that a fault is reported as that file's.
+  template <class Reader>
+  auto Reading(const Reader& read) const {
+    try {
+      return read();
+    } catch (const std::exception&) {
+      Rethrow();
+    }
+  }
+  /// Throws the exception that is being handled, as an InputError.
+  [[noreturn]] void Rethrow() const;
   /// Returns an error that reads "PATH complaint".
   InputError Error(std::string_view complaint) const;
   /// @throws InputError if `bytes` is past the limit.
@@ -95,7 +128,8 @@ class WritableFormat {
 
   virtual ~WritableFormat() = default;
 
-  /// Creates `path`. Returns sentences on whatever the format made it fill in or leave out.
+  /// Creates `path`, a draft that then moves up one folder under the same name. Returns sentences
+  /// on whatever the format made it fill in or leave out.
   virtual std::vector<std::string> Write(const Dataset& data,
                                          const std::filesystem::path& path) const = 0;
 };

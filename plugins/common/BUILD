@@ -68,12 +68,14 @@ myna_library(
     deps = ["//core"] + deps,
 ) for name, deps in {
     "arrow_tables": ["//third_party:arrow"],
+    "description": [],
     "hdf5_arrays": ["//third_party:highfive"],
     "numpy_arrays": [],
     "parquet_tables": [
         ":arrow_tables",
         "//third_party:parquet",
     ],
+    "zip_archive": ["//third_party:libzip"],
 }.items()]
 
 # Likewise for the plugins that use MuJoCo.

@@ -3,6 +3,8 @@
 #include <arrow/array.h>
 #include <arrow/compute/cast.h>
 #include <arrow/extension_type.h>
+#include <arrow/io/file.h>
+#include <arrow/ipc/reader.h>
 #include <arrow/util/thread_pool.h>
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
@@ -77,19 +79,19 @@ class Chunks {
   std::vector<int64_t> starts_;
 };
 
-double NumberIn(std::string_view cell, char mark) {
+double NumberIn(std::string_view cell, const NumberParser& parse) {
   cell = Trim(cell);
-  if (const auto number = ParseNumber(cell, mark)) return *number;
+  if (const auto number = parse ? parse(cell) : ParseNumber(cell)) return *number;
   if (boost::iequals(cell, "true") || boost::iequals(cell, "yes")) return 1;
   return boost::iequals(cell, "false") || boost::iequals(cell, "no") ? 0 : std::nan("");
 }
 
-void ReadText(const Array& column, char mark, Series& series) {
+void ReadText(const Array& column, const NumberParser& parse, Series& series) {
   const auto chunks =
       std::make_shared<Chunks<arrow::LargeBinaryArray>>(column, arrow::large_binary());
-  series.read = [chunks, mark](int64_t first, MatrixSpan into) {
+  series.read = [chunks, parse](int64_t first, MatrixSpan into) {
     chunks->ForEach(first, into.rows(), [&](const auto& chunk, int64_t i, int64_t row) {
-      into(row, 0) = NumberIn(chunk.GetView(i), mark);
+      into(row, 0) = NumberIn(chunk.GetView(i), parse);
     });
   };
   series.text = [chunks](int64_t row) {
@@ -99,6 +101,11 @@ void ReadText(const Array& column, char mark, Series& series) {
     });
     return boost::iequals(cell, "nan") ? "" : cell;
   };
+  series.labels = [text = series.text, rows = series.rows] {
+    std::vector<std::string> labels(rows);
+    for (int64_t row = 0; row < rows; ++row) labels[row] = text(row);
+    return labels;
+  };
 }
 
 void ReadNumbers(const Array& column, Series& series) {
@@ -107,6 +114,11 @@ void ReadNumbers(const Array& column, Series& series) {
     chunks->ForEach(first, into.rows(), [&](const auto& chunk, int64_t i, int64_t row) {
       into(row, 0) = chunk.IsValid(i) ? chunk.Value(i) : std::nan("");
     });
+  };
+  series.labels = [column] {
+    Series text{.name = "", .rows = column->length(), .read = {}};
+    ReadText(Cast(column, arrow::large_utf8()), {}, text);
+    return text.labels();
   };
 }
 
@@ -131,7 +143,7 @@ void ReadLists(const Array& column, Series& series) {
   };
 }
 
-Series SeriesOf(std::string name, Array column, char mark) {
+Series SeriesOf(std::string name, Array column, const NumberParser& parse) {
   const auto numeric = [](const arrow::DataType& type) {
     return arrow::is_numeric(type.id()) || arrow::is_decimal(type.id()) ||
            type.id() == arrow::Type::BOOL || type.id() == arrow::Type::NA;
@@ -145,44 +157,88 @@ Series SeriesOf(std::string name, Array column, char mark) {
   if (numeric(type)) ReadNumbers(column, series);
   if (arrow::is_base_binary_like(type.id()) || arrow::is_binary_view_like(type.id()) ||
       type.id() == arrow::Type::FIXED_SIZE_BINARY)
-    ReadText(column, mark, series);
+    ReadText(column, parse, series);
   if (IsList(type) && numeric(*type.field(0)->type())) ReadLists(column, series);
   return series.read
              ? series
              : Series::Unreadable(series.name, series.rows, "has the type " + type.ToString());
 }
 
+void Gather(const std::string& name, const Array& column, const NumberParser& parse,
+            std::vector<Series>& all) {
+  if (column->type()->id() != arrow::Type::STRUCT) {
+    all.push_back(SeriesOf(name, column, parse));
+    return;
+  }
+  const arrow::ChunkedArrayVector members = Checked(column->Flatten());
+  for (int k = 0; k < std::ssize(members); ++k) {
+    const arrow::Field& member = *column->type()->field(k);
+    Gather(name + "/" + member.name(), members[k], parse, all);
+    if (arrow::is_base_binary_like(member.type()->id())) all.back().image = true;
+  }
+}
+
+// Whether each row is an episode. Its observations are then a list of lists; or, if they are
+// discrete, a list like its rewards or infos.
+bool HasEpisodeRows(const arrow::Table& table) {
+  const auto list = [&](std::initializer_list<const char*> names, int depth) {
+    return std::ranges::any_of(names, [&](const char* name) {
+      const Array column = table.GetColumnByName(name);
+      return column != nullptr && IsList(*column->type()) &&
+             (depth == 1 || IsList(*column->type()->field(0)->type()));
+    });
+  };
+  return (list({"obs"}, 1) && list({"acts"}, 1) &&
+          (list({"obs"}, 2) || list({"infos", "rews"}, 1))) ||
+         (list({"obs", "observations"}, 2) && list({"actions"}, 1) &&
+          list({"rewards", "dones"}, 1));
+}
+
 }  // namespace
 
 void LimitArrowThreads() { Check(arrow::SetCpuThreadPoolCapacity(Threads())); }
 
-std::vector<Series> SeriesOf(const arrow::Table& table, char mark) {
+std::vector<Series> SeriesOf(const arrow::Table& table, const NumberParser& parse) {
   std::vector<Series> all;
-  all.reserve(table.num_columns());
-  for (int j = 0; j < table.num_columns(); ++j) {
-    all.push_back(SeriesOf(table.field(j)->name(), table.column(j), mark));
-  }
+  for (int j = 0; j < table.num_columns(); ++j)
+    Gather(table.field(j)->name(), table.column(j), parse, all);
   return all;
 }
 
 void AddSheets(const arrow::Table& table, Document& document) {
-  const Array observations = table.GetColumnByName("obs");
-  if (observations == nullptr || !IsList(*observations->type()) ||
-      table.GetColumnByName("acts") == nullptr ||
-      !IsList(*observations->type()->field(0)->type())) {
+  if (!HasEpisodeRows(table)) {
     document.sheets.push_back({.series = SeriesOf(table)});
     return;
   }
-  // Its column `terminal` is left out, because it is true of time-outs too.
-  for (int64_t row = 0; row < table.num_rows(); ++row) {
-    Sheet& sheet = document.sheets.emplace_back(
-        Sheet{.series = {}, .episode = Formatted("episode {}", document.sheets.size())});
-    for (const char* name : {"obs", "acts", "rews"}) {
-      const Array column = table.GetColumnByName(name);
-      if (column == nullptr || !IsList(*column->type())) continue;
-      sheet.series.push_back(SeriesOf(name, Flattened(*column->Slice(row, 1)), '.'));
+  const size_t before = document.sheets.size();
+  for (int64_t row = 0; row < table.num_rows(); ++row)
+    document.sheets.push_back({.series = {}, .episode = Formatted("episode {}", before + row)});
+  for (int j = 0; j < table.num_columns(); ++j) {
+    const std::string& name = table.field(j)->name();
+    // `terminal` is among these. It is true of time-outs too.
+    if (!IsList(*table.field(j)->type())) {
+      document.left_out.push_back(name);
+      continue;
     }
+    for (int64_t row = 0; row < table.num_rows(); ++row)
+      Gather(name, Flattened(*table.column(j)->Slice(row, 1)), {},
+             document.sheets[before + row].series);
   }
+}
+
+std::shared_ptr<arrow::Table> ReadArrow(const DataSource& source, arrow::MemoryPool& pool) {
+  return source.Reading([&] {
+    arrow::ipc::IpcReadOptions options;
+    options.memory_pool = &pool;
+    const auto file = Checked(arrow::io::ReadableFile::Open(source.path, &pool));
+    const auto table =
+        source.head.starts_with("ARROW1")
+            ? Checked(arrow::ipc::RecordBatchFileReader::Open(file, options))->ToTable()
+            : Checked(arrow::ipc::RecordBatchStreamReader::Open(file, options))->ToTable();
+    if (table.status().IsOutOfMemory()) source.RequireWithinLimit(source.size_limit * 1.001);
+    Check(Checked(table)->ValidateFull());
+    return *table;
+  });
 }
 
 }  // namespace myna

@@ -2,9 +2,12 @@
 
 #include <arrow/result.h>
 #include <arrow/table.h>
+#include <functional>
 #include <memory>
+#include <optional>
 #include <stdexcept>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/format.h"
@@ -24,12 +27,19 @@ T Checked(arrow::Result<T> result) {
 /// Holds Arrow to Myna's threads.
 void LimitArrowThreads();
 
-/// Returns a series for each column. Those of numbers, flags, text, times, or lists of numbers can
-/// be read. Text is read as numbers with this decimal mark.
-std::vector<Series> SeriesOf(const arrow::Table& table, char mark = '.');
+/// Reads a cell of text as a number.
+using NumberParser = std::function<std::optional<double>(std::string_view cell)>;
+
+/// Returns a series for each column, and for each member of a structure, as COLUMN/MEMBER. Those of
+/// numbers, flags, text, times, or lists of numbers can be read.
+std::vector<Series> SeriesOf(const arrow::Table& table, const NumberParser& parse = {});
 
 /// Adds a table's sheet; or, if each row is a whole episode as the `imitation` library stores it, a
 /// sheet for each.
 void AddSheets(const arrow::Table& table, Document& document);
+
+/// Returns the table in an Arrow file or stream. `pool` must outlive it.
+/// @throws InputError if it outgrows the pool, which stands for the source's limit.
+std::shared_ptr<arrow::Table> ReadArrow(const DataSource& source, arrow::MemoryPool& pool);
 
 }  // namespace myna

@@ -4,6 +4,7 @@
 #include <array>
 #include <limits>
 #include <numeric>
+#include <set>
 
 #include "core/formatted.h"
 #include "core/number_text.h"
@@ -20,7 +21,8 @@ bool IsLocal(const HighFive::Group& group, const std::string& name) {
   return found;
 }
 
-void Read(const HighFive::DataSet& array, const std::string& name, MatrixSpan all) {
+HighFive::DataSet OpenReadable(const HighFive::Group& group, const std::string& name) {
+  const HighFive::DataSet array = group.getDataSet(name);
   const auto properties = array.getCreatePropertyList();
   const hid_t id = properties.getId();
   if (H5Pget_external_count(id) > 0 || H5Pget_layout(id) == H5D_VIRTUAL)
@@ -34,57 +36,108 @@ void Read(const HighFive::DataSet& array, const std::string& name, MatrixSpan al
           Formatted("{} is compressed with {}, which HDF5 itself lacks. Save it with gzip.", name,
                     filter.data()));
   }
-  array.read_raw(all.data(), HighFive::AtomicType<double>());
+  return array;
 }
 
-void Gather(const HighFive::Group& group, const std::string& prefix, int depth,
-            std::vector<Series>& series) {
-  constexpr int kDeepest = 4;  // Links may form a loop.
+std::vector<std::string> MembersOf(const HighFive::Group& group) {
+  unsigned order = 0;
+  H5Pget_link_creation_order(group.getCreatePropertyList().getId(), &order);
+  if ((order & H5P_CRT_ORDER_TRACKED) != 0)
+    return group.listObjectNames(HighFive::IndexType::CRT_ORDER);
   std::vector<std::string> names = group.listObjectNames();
   std::ranges::sort(names, NaturallyBefore);
-  for (const std::string& name : names) {
-    if (!IsLocal(group, name)) {
-      series.push_back(Series::Unreadable(
-          prefix + name, 0, "is a link that leaves the file, which Myna does not follow"));
-      continue;
-    }
-    const HighFive::ObjectType kind = group.getObjectType(name);
-    if (kind == HighFive::ObjectType::Group && depth < kDeepest)
-      Gather(group.getGroup(name), prefix + name + "/", depth + 1, series);
-    if (kind != HighFive::ObjectType::Dataset) continue;
+  return names;
+}
 
-    const HighFive::DataSet array = group.getDataSet(name);
-    const std::vector<size_t> shape = array.getDimensions();
-    using Class = HighFive::DataTypeClass;
-    const Class type = array.getDataType().getClass();  // h5py's flags are enumerations.
-    if (shape.empty() || shape[0] > std::numeric_limits<int64_t>::max() ||
-        (shape.size() > 2 && array.getDataType().getSize() == 1))
-      continue;
-    if ((type != Class::Float && type != Class::Integer && type != Class::Enum) ||
-        std::count_if(shape.begin() + 1, shape.end(), [](size_t length) { return length > 1; }) >
-            1) {
-      series.push_back(Series::Unreadable(prefix + name, static_cast<int64_t>(shape[0]),
-                                          "is not a row of numbers for each step"));
+std::vector<std::string> Labels(const HighFive::DataSet& array) {
+  if (array.getDataType().getClass() == HighFive::DataTypeClass::String)
+    return array.read<std::vector<std::string>>();
+  std::vector<uint64_t> bits(array.getElementCount());
+  array.read_raw(bits.data(), array.getDataType());
+  std::vector<std::string> labels(bits.size());
+  std::ranges::transform(bits, labels.begin(), [](uint64_t id) { return std::to_string(id); });
+  return labels;
+}
+
+// Returns nothing for an array that has no rows, or nothing in them.
+std::optional<Series> SeriesOf(const HighFive::Group& group, const std::string& member,
+                               const std::string& name, bool of_steps) {
+  const HighFive::DataSet array = group.getDataSet(member);
+  const std::vector<size_t> lengths = array.getDimensions();
+  const std::vector<int64_t> shape(lengths.begin(), lengths.end());
+  if (shape.empty() || shape[0] < 0) return std::nullopt;
+  const double width = std::accumulate(lengths.begin() + 1, lengths.end(), 1.0, std::multiplies());
+  if (width == 0 || width > std::numeric_limits<int>::max()) return std::nullopt;
+
+  using Class = HighFive::DataTypeClass;
+  const Class type = array.getDataType().getClass();  // h5py's flags are enumerations.
+  const size_t item_bytes = array.getDataType().getSize();
+  const bool image = IsImage(name, shape, item_bytes);
+  const bool matrices =
+      std::count_if(shape.begin() + 1, shape.end(), [](int64_t length) { return length > 1; }) > 1;
+  Series series = Series::Unreadable(name, shape[0], "is not a row of numbers for each step");
+  // An open array holds a cache, so it is opened again when it is needed.
+  // NOLINTBEGIN(bugprone-exception-escape): moving these copies the group.
+  if ((type == Class::Float || type == Class::Integer || type == Class::Enum) &&
+      (of_steps || image || !matrices)) {
+    series = Series::Lazy(name, shape[0], static_cast<int>(width), [group, member](MatrixSpan all) {
+      OpenReadable(group, member).read_raw(all.data(), HighFive::AtomicType<double>());
+    });
+    series.image = image;
+  }
+  if (width == 1 && (type == Class::String || (type == Class::Integer && item_bytes == 8)))
+    series.labels = [group, member] { return Labels(OpenReadable(group, member)); };
+  // NOLINTEND(bugprone-exception-escape)
+  series.image = series.image || type == Class::VarLen;  // As JPEG frames are stored.
+  return series;
+}
+
+void Gather(const HighFive::Group& group, const std::string& prefix, bool of_steps,
+            std::vector<Series>& all, std::vector<std::string>& left_out) {
+  constexpr int kDeepest = 6;  // Links may form a loop.
+  for (const std::string& member : MembersOf(group)) {
+    const std::string name = prefix + member;
+    if (!IsLocal(group, member)) {
+      all.push_back(Series::Unreadable(
+          name, 0, "is a link that leaves the file, which Myna does not follow"));
       continue;
     }
-    const size_t width =
-        std::accumulate(shape.begin() + 1, shape.end(), size_t{1}, std::multiplies());
-    if (width == 0 || width > std::numeric_limits<int>::max()) continue;
-    // An open array holds a cache, so it is opened again when it is needed.
-    series.push_back(
-        Series::Lazy(prefix + name, static_cast<int64_t>(shape[0]), static_cast<int>(width),
-                     // NOLINTNEXTLINE(bugprone-exception-escape): moving it copies the group.
-                     [group, name](MatrixSpan all) { Read(group.getDataSet(name), name, all); }));
+    const HighFive::ObjectType kind = group.getObjectType(member);
+    if (kind == HighFive::ObjectType::Group && std::ranges::count(prefix, '/') < kDeepest) {
+      Gather(group.getGroup(member), name + "/", /*of_steps=*/true, all, left_out);
+      continue;
+    }
+    std::optional<Series> series = kind == HighFive::ObjectType::Dataset
+                                       ? SeriesOf(group, member, name, of_steps)
+                                       : std::nullopt;
+    if (series) {
+      all.push_back(std::move(*series));
+    } else {
+      left_out.push_back(name);
+    }
   }
 }
 
 }  // namespace
 
-bool IsHdf5(const DataSource& source) {
+Hdf5Layout LayoutOf(const DataSource& source) {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-  // The signature may follow a block of the user's own.
-  return source.head.starts_with("\x89HDF\r\n") ||
-         (is_regular_file(source.path) && H5Fis_accessible(source.path.c_str(), H5P_DEFAULT) > 0);
+  // The signature may follow a block of the user's own, as it does in MATLAB's files.
+  if (source.head.starts_with("MATLAB") ||
+      (!source.head.starts_with("\x89HDF\r\n") &&
+       (!is_regular_file(source.path) || H5Fis_accessible(source.path.c_str(), H5P_DEFAULT) <= 0)))
+    return Hdf5Layout::kNotHdf5;
+  try {
+    const HighFive::Group root = OpenHdf5(source.path).getGroup("/");
+    if (IsLocal(root, "columns") && IsLocal(root, "num_episodes")) return Hdf5Layout::kD3rlpy;
+    if (!NumberedGroups(root, "episode_").empty()) return Hdf5Layout::kMinari;
+    if (!NumberedGroups(root, "traj_").empty()) return Hdf5Layout::kManiSkill;
+    return HasGroup(root, "data") && !NumberedGroups(root.getGroup("data"), "demo_").empty()
+               ? Hdf5Layout::kRobomimic
+               : Hdf5Layout::kFlat;
+  } catch (const HighFive::Exception&) {
+    return Hdf5Layout::kFlat;
+  }
 }
 
 HighFive::File OpenHdf5(const std::filesystem::path& path) try {
@@ -100,10 +153,23 @@ bool HasGroup(const HighFive::Group& group, const std::string& name) {
   return IsLocal(group, name) && group.getObjectType(name) == HighFive::ObjectType::Group;
 }
 
-std::vector<Series> SeriesIn(const HighFive::Group& group) {
+std::vector<Series> SeriesIn(const HighFive::Group& group, std::vector<std::string>& left_out,
+                             bool of_steps) {
   std::vector<Series> series;
-  Gather(group, "", 0, series);
+  Gather(group, "", of_steps, series, left_out);
   return series;
+}
+
+Document EpisodesIn(const HighFive::Group& group, const std::vector<std::string>& names) {
+  Document document;
+  for (const std::string& name : names)
+    document.sheets.push_back(
+        {.series = SeriesIn(group.getGroup(name), document.left_out), .episode = name});
+  const std::set<std::string> read(names.begin(), names.end());
+  for (const std::string& member : MembersOf(group)) {
+    if (!read.contains(member)) document.left_out.push_back(member);
+  }
+  return document;
 }
 
 std::vector<std::string> NumberedGroups(const HighFive::Group& group, std::string_view prefix) {

@@ -10,16 +10,27 @@
 
 namespace myna {
 
-bool IsHdf5(const DataSource& source);
+/// Whose conventions an HDF5 file follows. One that is damaged counts as flat.
+enum class Hdf5Layout : uint8_t { kNotHdf5, kFlat, kD3rlpy, kManiSkill, kMinari, kRobomimic };
+Hdf5Layout LayoutOf(const DataSource& source);
+
 /// Opens it for reading, and keeps the library from printing its errors as well as throwing them.
 HighFive::File OpenHdf5(const std::filesystem::path& path);
 
 /// Whether a group has a member that is a group. Links to other files never count.
 bool HasGroup(const HighFive::Group& group, const std::string& name);
 
-/// Returns a series for each array of numbers or flags in a group and its subgroups, named by its
-/// path. Images, which are bytes along more than two axes, are left out.
-std::vector<Series> SeriesIn(const HighFive::Group& group);
+/// Returns a series for each array in a group and its subgroups, named by its path, in the order of
+/// their making if the file keeps that. A matrix for each step is flattened by rows. Whatever has
+/// no rows is added to `left_out`.
+///
+/// Unless the group is `of_steps`, an array of its own with three axes cannot be read, since it may
+/// be episodes by steps.
+std::vector<Series> SeriesIn(const HighFive::Group& group, std::vector<std::string>& left_out,
+                             bool of_steps = true);
+
+/// Returns a sheet for each of these subgroups, and leaves out the group's other members.
+Document EpisodesIn(const HighFive::Group& group, const std::vector<std::string>& names);
 
 /// Returns the subgroups called PREFIX0, PREFIX1 and so on, in the order of their numbers.
 std::vector<std::string> NumberedGroups(const HighFive::Group& group, std::string_view prefix);

@@ -1,18 +1,19 @@
 #pragma once
 
 #include <arrow/table.h>
-#include <filesystem>
 #include <memory>
+#include <string>
 #include <vector>
 
 #include "core/format.h"
 
 namespace myna {
 
-/// Returns the rows of some Parquet files, in order, without the columns of structures such as
-/// images.
-/// @throws InputError if they would unpack past the source's limit.
-std::shared_ptr<arrow::Table> ReadParquet(const std::vector<std::filesystem::path>& files,
-                                          const DataSource& source);
+/// Returns the table in a Parquet file, and adds the size that it unpacks to to `bytes`.
+/// Structures' members of bytes or text, which hold images, are not read, and their names go to
+/// `left_out`.
+/// @throws InputError if it is damaged, or `bytes` would pass the source's limit.
+std::shared_ptr<arrow::Table> ReadParquet(const DataSource& source, double& bytes,
+                                          std::vector<std::string>& left_out);
 
 }  // namespace myna

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
+#include <cmath>
 #include <map>
 #include <regex>
 
@@ -17,8 +18,6 @@ struct Line {
   int64_t number;
 };
 
-bool IsNumber(std::string_view cell) { return ParseNumber(cell) || ParseNumber(cell, ','); }
-
 // What spreadsheets and R write for a missing value.
 bool IsMissing(const std::string& cell) {
   static const std::regex kMissing(
@@ -28,14 +27,9 @@ bool IsMissing(const std::string& cell) {
 
 bool IsUnit(const std::string& cell) {
   static const std::regex kUnit(
-      R"(|-|%|\[.*\]|\(.*\)|.*[/^].*|[mk]?[smgNVAW]|cm|sec|rad|deg|N.?m|J|Hz|rpm|k?Pa)");
-  return cell.size() < 20 && std::regex_match(cell, kUnit);
-}
-
-bool IsComment(std::string_view line, char separator) {
-  const size_t end = line.find(separator);
-  return line.starts_with('#') &&
-         (end == std::string_view::npos || !IsMissing(std::string(line.substr(0, end))));
+      R"(|-|1|%|\[.*\]|\(.*\)|.*([/^]|°|·|²|µ|μ|Ω).*|[mkuM]?[smgNVAWJKLC]|cm|sec|min|h|rad|deg[CF]?|)"
+      R"(N.?m|k?Hz|rpm|[khM]?Pa|m?bar|psi|ft|in|lbf?|px|(deg|radian|volt|amp|met|newton|second)[a-z]*)");
+  return cell.size() < 20 && !IsMissing(cell) && std::regex_match(cell, kUnit);
 }
 
 struct Row {
@@ -43,6 +37,17 @@ struct Row {
       : line(line), cells(std::move(split)), comment(comment) {
     numbers = comment ? 0 : std::ranges::count_if(cells, IsNumber);
     filled = std::ranges::count_if(cells, [](const std::string& cell) { return !cell.empty(); });
+  }
+
+  // A row with 1 for a pure number counts if most of its cells are other units.
+  bool units() const {
+    return std::ranges::all_of(cells, IsUnit) && (numbers == 0 || 2 * numbers < filled);
+  }
+  // Whether it names the columns in the usual way, and so can be nothing but the header.
+  bool conventional() const {
+    return std::ranges::count_if(cells, [](const std::string& cell) {
+             return IsObservationName(cell) || IsActionName(cell);
+           }) > 1;
   }
 
   Line line;
@@ -64,26 +69,6 @@ std::vector<Line> FirstLines(std::string_view head) {
   return lines;
 }
 
-// A run of spaces is one separator.
-std::vector<std::string> Split(std::string_view line, char separator) {
-  std::vector<std::string> cells(1);
-  bool quoted = false;
-  char before = separator;
-  for (const char c : separator == ' ' ? Trim(line) : line) {
-    if (c == '"') {
-      if (!quoted && before == '"') cells.back() += c;
-      quoted = !quoted;
-    } else if (c != separator || quoted) {
-      cells.back() += c;
-    } else if (c != ' ' || before != ' ') {
-      cells.emplace_back();
-    }
-    before = c;
-  }
-  for (std::string& cell : cells) cell = std::string(Trim(cell));
-  return cells;
-}
-
 // The first that parts most of the later lines into cells with a number among them. A comma comes
 // after those that files with decimal commas use.
 char SeparatorOf(const std::vector<Line>& lines) {
@@ -99,7 +84,8 @@ char SeparatorOf(const std::vector<Line>& lines) {
     size_t parted = 0;
     size_t others = 0;
     for (const Line& line : later) {
-      if (IsBlank(line.text, separator)) continue;
+      if (IsEmpty(line.text, separator) || IsComment(line.text, separator, /*hash_ids=*/true))
+        continue;
       const std::vector<std::string> cells = Split(line.text, separator);
       ++(cells.size() > 1 && std::ranges::any_of(cells, IsNumber) ? parted : others);
     }
@@ -133,6 +119,7 @@ size_t FirstData(const std::vector<Row>& rows, const Row& usual) {
                  rows.begin();
   const auto damaged = [&](size_t i) {
     const Row& row = rows[i];
+    if (row.units()) return false;
     const bool shaped = !row.comment && row.cells.size() == usual.cells.size();
     const bool under_header =
         i > 0 && rows[i - 1].numbers == 0 && rows[i - 1].filled >= usual.filled;
@@ -161,11 +148,17 @@ const Row* HeaderAbove(const std::vector<Row>& rows, size_t first, const Row& us
   while (above > 0 && rows[above - 1].comment && !full(rows[above - 1])) --above;
   if (above == 0) return nullptr;
   const Row& nearest = rows[above - 1];
-  if (above > 1 && rows[above - 2].filled >= usual.filled && full(rows[above - 2]) &&
-      rows[above - 2].numbers == 0 && std::ranges::all_of(nearest.cells, IsUnit)) {
-    notes.push_back(Formatted("Line {} was taken as the header, and line {} as its units.",
-                              rows[above - 2].line.number, nearest.line.number));
-    return &rows[above - 2];
+  // Loggers write up to three lines about the columns under their names.
+  for (size_t between = 1; between <= 3 && between < above && !nearest.conventional(); ++between) {
+    const Row& row = rows[above - 1 - between];
+    if (row.filled + 1 < usual.filled || !full(row) || row.numbers > 0 ||
+        !(row.conventional() || (between == 1 && nearest.units())))
+      continue;
+    notes.push_back(
+        Formatted("Line {} was taken as the header, and {} as its units.", row.line.number,
+                  between == 1 ? Formatted("line {}", nearest.line.number)
+                               : Formatted("the lines down to {}", nearest.line.number)));
+    return &row;
   }
   return full(nearest) || (telling(nearest) && nearest.filled > 1) ? &nearest : nullptr;
 }
@@ -183,23 +176,68 @@ bool CountsColumns(const std::vector<Row>& rows, size_t first) {
           (cells.size() > 1 && rows[first + 1].line.text.find('.') != std::string_view::npos));
 }
 
+// R and pandas write a rising label before each row, and no name over it. If the header's first
+// name is a counter's, the name that it lacks could as well be its last.
+bool HasRowLabels(const Row& header, std::span<const Row> data) {
+  static const std::regex kCounter("t|time|step|index|frame", std::regex::icase);
+  if (header.cells[0].size() < 20 && std::regex_match(header.cells[0], kCounter)) return false;
+  std::optional<double> before;
+  for (const Row& row : data) {
+    if (row.comment || row.cells.size() != header.cells.size() + 1) continue;
+    const std::optional<double> label = ParseNumber(row.cells[0]);
+    if (!label || *label != std::floor(*label) || label <= before) return false;
+    before = label;
+  }
+  return before.has_value();
+}
+
+bool MarksEpisodes(const Line& line, char separator) {
+  static const std::regex kId(
+      R"(#? *(episode|ep|run|trial|traj|trajectory|demo|id)([-_ ]?(id|index|no|number))?)",
+      std::regex::icase);
+  const std::vector<std::string> cells = Split(line.text, separator);
+  return cells.size() > 1 && cells[0].size() < 30 && std::regex_match(cells[0], kId) &&
+         std::ranges::none_of(cells, IsNumber);
+}
+
 void FindTypes(std::span<const Row> data, Layout& layout) {
-  int commas = 0;
-  for (const Row& row : data) {
-    for (const std::string& cell : row.cells)
-      commas += (ParseNumber(cell, ',') ? 1 : 0) - (ParseNumber(cell) ? 1 : 0);
-  }
-  layout.mark = commas > 0 ? ',' : '.';
-  layout.numeric.assign(layout.names.size(), true);
-  for (const Row& row : data) {
-    for (size_t j = 0; !row.comment && j < std::min(row.cells.size(), layout.names.size()); ++j) {
-      if (!row.cells[j].empty() && !ParseNumber(row.cells[j], layout.mark))
-        layout.numeric[j] = false;
+  const auto each_cell = [&](const auto& visit) {
+    for (size_t j = 0; j < layout.names.size(); ++j) {
+      for (const Row& row : data) {
+        if (!row.comment && j < row.cells.size() && !row.cells[j].empty()) visit(j, row.cells[j]);
+      }
     }
-  }
+  };
+  each_cell([&](size_t j, const std::string& cell) { layout.notation.Observe(j, cell); });
+  layout.notation.Settle();
+  // Until the mark is known, cells stay text. Among bare commas it can only be a point.
+  const std::optional<char> mark = layout.notation.mark();
+  layout.numeric.assign(layout.names.size(), mark || (layout.separator == ',' && !layout.quoted));
+  each_cell([&](size_t j, const std::string& cell) {
+    if (!ParseNumber(cell, mark.value_or('.'))) layout.numeric[j] = false;
+  });
 }
 
 }  // namespace
+
+std::vector<std::string> Split(std::string_view line, char separator) {
+  std::vector<std::string> cells(1);
+  bool quoted = false;
+  char before = separator;
+  for (const char c : separator == ' ' ? Trim(line) : line) {
+    if (c == '"') {
+      if (!quoted && before == '"') cells.back() += c;
+      quoted = !quoted;
+    } else if (c != separator || quoted) {
+      cells.back() += c;
+    } else if (c != ' ' || before != ' ') {
+      cells.emplace_back();
+    }
+    before = c;
+  }
+  for (std::string& cell : cells) cell = std::string(Trim(cell));
+  return cells;
+}
 
 std::string_view TakeLine(std::string_view& text) {
   const size_t end =
@@ -209,22 +247,42 @@ std::string_view TakeLine(std::string_view& text) {
   return line;
 }
 
-bool IsBlank(std::string_view line, char separator) {
-  return IsComment(line, separator) || std::ranges::all_of(line, [&](char c) {
-           return c == separator || c == ' ' || c == '\t' || c == '"' || c == '\x1a';
-         });
+bool IsEmpty(std::string_view line, char separator) {
+  return std::ranges::all_of(line, [&](char c) {
+    return c == separator || c == ' ' || c == '\t' || c == '"' || c == '\x1a';
+  });
 }
 
-Layout FindLayout(std::string_view head, const DataSource& source) {
+bool IsComment(std::string_view line, char separator, bool hash_ids) {
+  if (!line.starts_with('#')) return false;
+  const std::vector<std::string> cells = Split(line, separator);
+  if (cells.size() == 1) return true;
+  const bool id =
+      hash_ids && cells[0].size() > 1 && cells[0].find(' ') == std::string::npos &&
+      2 * std::ranges::count_if(
+              cells, [](const std::string& cell) { return cell.empty() || IsNumber(cell); }) >=
+          std::ssize(cells);
+  return !id && !IsMissing(cells[0]);
+}
+
+Layout FindLayout(std::string_view head, std::optional<char> mark, const DataSource& source) {
   const std::vector<Line> lines = FirstLines(head);
-  Layout layout{.separator = SeparatorOf(lines), .names = {}, .numeric = {}, .notes = {}};
+  const char separator = SeparatorOf(lines);
+  Layout layout{.separator = separator,
+                .notation = Notation(separator, mark),
+                .hash_ids = std::ranges::any_of(
+                    lines, [&](const Line& line) { return MarksEpisodes(line, separator); }),
+                .names = {},
+                .numeric = {},
+                .notes = {}};
   std::vector<Row> rows;
   for (const Line& line : lines) {
     std::string_view text = line.text;
-    const bool comment = IsComment(text, layout.separator);  // numpy.savetxt makes the header one.
+    // numpy.savetxt makes the header one.
+    const bool comment = IsComment(text, separator, layout.hash_ids);
     if (comment) text.remove_prefix(1);
-    if (!IsBlank(text, layout.separator))
-      rows.emplace_back(line, Split(text, layout.separator), comment);
+    if (!IsEmpty(text, separator) && !(comment && text.starts_with('#')))
+      rows.emplace_back(line, Split(text, separator), comment);
   }
   const Row* usual = Usual(rows);
   if (usual == nullptr) throw source.Error("has no row of numbers.");
@@ -246,6 +304,13 @@ Layout FindLayout(std::string_view head, const DataSource& source) {
   layout.names = header != nullptr ? header->cells : std::vector<std::string>(usual->cells.size());
   while (layout.names.size() > usual->cells.size() && layout.names.back().empty())
     layout.names.pop_back();
+  if (layout.named && usual->filled == layout.names.size() + 1 &&
+      HasRowLabels(*header, std::span(rows).subspan(start))) {
+    layout.names.insert(layout.names.begin(), "index");
+    layout.notes.emplace_back(
+        "The header has one name fewer than the rows have cells, so their first cells were taken "
+        "as the rows' labels.");
+  }
   if (usual->filled <= layout.names.size() && layout.names.size() < usual->cells.size())
     layout.names.resize(usual->cells.size());
   if (!layout.named && usual->cells.back().empty() && usual->cells.size() > 1)

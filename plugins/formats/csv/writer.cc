@@ -8,10 +8,11 @@
 #include <arrow/scalar.h>
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
-#include <format>
-#include <functional>
+#include <cmath>
+#include <regex>
 #include <set>
 
+#include "core/number_text.h"
 #include "plugins/common/storage/arrow_tables.h"
 
 namespace myna {
@@ -21,23 +22,52 @@ namespace {
 // a formula. So no character may stay that could start another cell.
 void AddFields(const std::string& prefix, const std::vector<std::string>& names,
                arrow::FieldVector& fields) {
-  std::set<std::string> taken;
+  std::vector<std::string> written;
+  std::vector<double> numbers;
   for (size_t j = 0; j < names.size(); ++j) {
     std::string name = names[j];
     std::ranges::replace_if(
         name, [](unsigned char c) { return c < 128 && std::isalnum(c) == 0 && c != '.'; }, '_');
     if (!boost::istarts_with(name, prefix)) name.insert(0, prefix);
     // The name of a whole array says nothing about one column.
-    if (names[j].ends_with(']') || names[j] == "actions" || names[j] == "acts")
+    static const std::regex kPosition(R"(\[\d+\]$)");
+    if (std::regex_search(names[j], kPosition) || names[j] == "actions" || names[j] == "acts" ||
+        !(IsObservationName(name) || IsActionName(name)))
       name = prefix + std::to_string(j);
+    if (const auto number = ParseNumber(std::string_view(name).substr(prefix.size())))
+      numbers.push_back(*number);
+    written.push_back(name);
+  }
+  // Names that are only numbers are read in the order of those.
+  const bool renumber = numbers.size() == names.size() && !std::ranges::is_sorted(numbers);
+  std::set<std::string> taken;
+  for (size_t j = 0; j < names.size(); ++j) {
+    std::string name = renumber ? prefix + std::to_string(j) : written[j];
     while (!taken.insert(boost::to_lower_copy(name)).second) name += '_';
     fields.push_back(arrow::field(name, arrow::float64()));
   }
 }
 
+// Returns the number of choices, or 0 for real actions, unless the actions leave no doubt of it.
+std::optional<int> ChoicesToState(const Dataset& data) {
+  constexpr size_t kFew = 8;
+  if (!data.action_space || data.action_space->size() != 1) return std::nullopt;
+  std::set<double> seen;
+  for (const Trajectory& episode : data.episodes) {
+    for (const double action : episode.actions.values()) {
+      if (action < 0 || action != std::floor(action)) return std::nullopt;
+      seen.insert(action);
+    }
+  }
+  if (!data.action_space->discrete) return 0;
+  const int choices = data.action_space->outputs();
+  return std::ssize(seen) == choices && choices > 1 && seen.size() <= kFew ? std::nullopt
+                                                                           : std::optional(choices);
+}
+
 }  // namespace
 
-void WriteTable(const Dataset& data, const std::filesystem::path& path) {
+std::vector<std::string> WriteTable(const Dataset& data, const std::filesystem::path& path) {
   const bool endings = std::ranges::none_of(
       data.episodes, [](const Trajectory& episode) { return episode.ending == Ending::kRunning; });
   arrow::FieldVector fields{arrow::field("episode", arrow::int64())};
@@ -49,6 +79,8 @@ void WriteTable(const Dataset& data, const std::filesystem::path& path) {
   }
   // A last observation is told from a step by the cells that it leaves empty.
   const bool last_rows = fields.size() > 1 + data.observation_names.size();
+  const std::optional<int> choices = ChoicesToState(data);
+  if (choices) fields.push_back(arrow::field(kChoicesColumn, arrow::float64()));
 
   arrow::csv::WriteOptions options;
   options.delimiter = boost::iequals(path.extension().string(), ".tsv") ? '\t' : ',';
@@ -75,10 +107,24 @@ void WriteTable(const Dataset& data, const std::filesystem::path& path) {
         add(Eigen::VectorXd::Unit(episode.steps(), episode.steps() - 1) *
             (episode.ending == ending ? 1 : 0));
     }
+    if (choices) add(Eigen::VectorXd::Constant(rows, *choices));
     Check(writer->WriteTable(*arrow::Table::Make(schema, columns)));
   }
   Check(writer->Close());
   Check(file->Close());
+
+  std::vector<std::string> notes;
+  if (data.action_space && !data.action_space->discrete && data.action_space->bounded())
+    notes.emplace_back(
+        "A table has no place for the actions' limits. To use it with no system, set "
+        "demonstrations.action_low and action_high; or write npz, which keeps them.");
+  if (!last_rows && std::ranges::any_of(data.episodes, &Trajectory::has_last_observation))
+    notes.emplace_back(
+        "With only observations, a table cannot mark an episode's last one, so that was left out.");
+  if (!endings && std::ranges::count(data.episodes, Ending::kRunning, &Trajectory::ending) <
+                      std::ssize(data.episodes))
+    notes.emplace_back("Only some episodes say how they ended, so no ending was written.");
+  return notes;
 }
 
 }  // namespace myna

@@ -11,24 +11,20 @@ class D4rl final : public Format {
 
   D4rl(Options& /*options*/, const Context& /*context*/) {}
 
-  // It takes any HDF5 file that is not laid out in episodes, so that a damaged one gets a reason.
+  // It takes any HDF5 file that no other format does, so that a damaged one gets a reason.
   bool Recognizes(const DataSource& source) const override {
-    if (!IsHdf5(source)) return false;
-    try {
-      const HighFive::Group root = OpenHdf5(source.path).getGroup("/");
-      return NumberedGroups(root, "episode_").empty() &&
-             (!HasGroup(root, "data") || NumberedGroups(root.getGroup("data"), "demo_").empty());
-    } catch (const HighFive::Exception&) {
-      return true;
-    }
+    return LayoutOf(source) == Hdf5Layout::kFlat;
   }
 
   Document Read(const DataSource& source) const override {
-    return {.sheets = {{.series = SeriesIn(OpenHdf5(source.path).getGroup("/"))}}};
+    Document document;
+    document.sheets.push_back({.series = SeriesIn(OpenHdf5(source.path).getGroup("/"),
+                                                  document.left_out, /*of_steps=*/false)});
+    return document;
   }
 };
 
 }  // namespace
 }  // namespace myna
 
-MYNA_PLUGIN(myna::D4rl, "d4rl", "One flat HDF5 file, as D4RL and d3rlpy write it.")
+MYNA_PLUGIN(myna::D4rl, "d4rl", "One flat HDF5 file, as D4RL and d3rlpy 1 write it.")

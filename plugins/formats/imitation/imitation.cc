@@ -1,5 +1,3 @@
-#include <arrow/io/file.h>
-#include <arrow/ipc/reader.h>
 #include <arrow/memory_pool.h>
 #include <deque>
 #include <nlohmann/json.hpp>
@@ -24,22 +22,23 @@ class Imitation final : public Format {
   }
 
   Document Read(const DataSource& source) const override {
-    const auto state =
-        nlohmann::json::parse(ReadFile(source.path / "state.json", size_t{64} << 20));
-    arrow::ipc::IpcReadOptions options;
-    options.memory_pool = &pools_.emplace_back(
-        arrow::default_memory_pool(), static_cast<int64_t>(std::min(source.size_limit, 1e18)));
+    const DataSource state = DataSource::Open(source.path / "state.json", source.size_limit);
+    std::vector<std::filesystem::path> files;
+    state.Reading([&] {
+      const auto json = nlohmann::json::parse(ReadFile(state.path, size_t{64} << 20));
+      for (const auto& entry : json.at("_data_files"))
+        files.emplace_back(entry.at("filename").get<std::string>());
+    });
+    auto& pool = pools_.emplace_back(arrow::default_memory_pool(),
+                                     static_cast<int64_t>(std::min(source.size_limit, 1e18)));
+    // An episode of a row a step may go on in the next file.
+    std::vector<std::shared_ptr<arrow::Table>> tables;
+    tables.reserve(files.size());
+    for (const std::filesystem::path& file : files)
+      tables.push_back(
+          ReadArrow(DataSource::Open(source.path / file.filename(), source.size_limit), pool));
     Document document;
-    for (const auto& entry : state.at("_data_files")) {
-      const auto file =
-          source.path / std::filesystem::path(entry.at("filename").get<std::string>()).filename();
-      const auto reader = Checked(arrow::ipc::RecordBatchStreamReader::Open(
-          Checked(arrow::io::ReadableFile::Open(file, options.memory_pool)), options));
-      const auto table = reader->ToTable();
-      if (table.status().IsOutOfMemory()) source.RequireWithinLimit(source.size_limit * 1.001);
-      Check(Checked(table)->ValidateFull());
-      AddSheets(**table, document);
-    }
+    if (!tables.empty()) AddSheets(*Checked(arrow::ConcatenateTables(tables)), document);
     return document;
   }
 

@@ -1,36 +1,107 @@
-#include <boost/algorithm/string/replace.hpp>
-#include <format>
-#include <nlohmann/json.hpp>
+#include <arrow/memory_pool.h>
+#include <algorithm>
+#include <deque>
 
 #include "core/files.h"
 #include "core/format.h"
+#include "core/formatted.h"
+#include "core/number_text.h"
 #include "core/plugin.h"
+#include "plugins/common/storage/arrow_tables.h"
+#include "plugins/common/storage/description.h"
 #include "plugins/common/storage/hdf5_arrays.h"
+#include "plugins/common/storage/parquet_tables.h"
+#include "plugins/formats/minari/stored_space.h"
 #include "plugins/formats/minari/writer.h"
 
 namespace myna {
 namespace {
 
 namespace fs = std::filesystem;
-using Json = nlohmann::json;
+using Json = nlohmann::ordered_json;
 
-// Python's dialect of JSON has a bare Infinity, which becomes null.
-Json Parse(std::string text) {
-  for (const char* word : {"-Infinity", "Infinity", "NaN"}) boost::replace_all(text, word, "null");
-  return Json::parse(text);
+// Returns the folder that holds metadata.json.
+fs::path DataFolder(const DataSource& source) {
+  if (!is_directory(source.path)) return source.path.parent_path();
+  return is_directory(source.path / "data") ? source.path / "data" : source.path;
 }
 
-std::optional<Space> SpaceOf(const Json& space) {
-  if (space.at("type") == "Discrete" && space.value("start", 0) == 0)
-    return Space::Discrete(space.at("n"));
-  if (space.at("type") != "Box" || space.at("shape").size() != 1) return std::nullopt;
-  const auto bounds = [&](const char* key, double none) {
-    std::vector<double> values;
-    for (const Json& bound : space.at(key))
-      values.push_back(bound.is_null() ? none : bound.get<double>());
-    return values;
-  };
-  return Space::Box(bounds("low", -INFINITY), bounds("high", INFINITY));
+std::vector<fs::path> SortedEntries(const fs::path& folder) {
+  std::vector<fs::path> entries(fs::directory_iterator(folder), {});
+  std::erase_if(entries,
+                [](const fs::path& entry) { return entry.filename().string().starts_with('.'); });
+  std::ranges::sort(entries, NaturallyBefore);
+  return entries;
+}
+
+// Before version 0.5 the metadata were attributes, which this adds to `metadata`.
+Document ReadHdf5(const DataSource& file, Json& metadata) {
+  const HighFive::Group root = OpenHdf5(file.path).getGroup("/");
+  for (const char* key : {"observation_space", "action_space"}) {
+    if (root.hasAttribute(key) && !metadata.contains(key))
+      metadata[key] = root.getAttribute(key).read<std::string>();
+  }
+  Document document = EpisodesIn(root, NumberedGroups(root, "episode_"));
+  const auto shared = std::make_shared<DataSource>(file);
+  for (Sheet& sheet : document.sheets) {
+    const HighFive::Group group = root.getGroup(sheet.episode);
+    for (Series& series : sheet.series) {
+      if (series.name == "observations" && group.hasAttribute(kNoLastObservation))
+        series = series.Slice(0, series.rows - 1);
+      series.read = [shared, read = series.read](int64_t first, MatrixSpan into) {
+        shared->Reading([&] { read(first, into); });
+      };
+    }
+    std::erase_if(sheet.series, [&](const Series& series) {
+      return (series.name == "rewards" && group.hasAttribute(kNoRewards)) ||
+             ((series.name == "terminations" || series.name == "truncations") &&
+              group.hasAttribute(kNoEnding));
+    });
+  }
+  return document;
+}
+
+// Each episode has a folder of tables, whose last row is padding but for its observation.
+Document ReadTables(const fs::path& folder, const DataSource& source, arrow::MemoryPool& pool) {
+  Document document;
+  double bytes = 0;
+  for (const fs::path& episode : SortedEntries(folder)) {
+    if (!is_directory(episode)) continue;
+    std::vector<std::shared_ptr<arrow::Table>> parts;
+    for (const fs::path& path : SortedEntries(episode)) {
+      if (path.extension() == ".json") continue;
+      const DataSource file = DataSource::Open(path, source.size_limit);
+      parts.push_back(file.extension == ".parquet" ? ReadParquet(file, bytes, document.left_out)
+                                                   : ReadArrow(file, pool));
+    }
+    if (parts.empty()) throw InputError(Formatted("{} has no table.", episode.string()));
+    Sheet sheet{.series = SeriesOf(*Checked(arrow::ConcatenateTables(parts))),
+                .episode = "episode " + episode.filename().string()};
+    for (Series& series : sheet.series) {
+      if (!IsObservationName(series.name) && series.rows > 0)
+        series = series.Slice(0, series.rows - 1);
+    }
+    document.sheets.push_back(std::move(sheet));
+  }
+  return document;
+}
+
+void Describe(const Json& metadata, bool hdf5, const DataSource& source, Document& document) {
+  for (const std::string role : {"observation", "action"}) {
+    if (!metadata.contains(role + "_space")) continue;
+    const StoredSpace space(role + "s", metadata.at(role + "_space"), hdf5 ? "_index_" : "");
+    for (Sheet& sheet : document.sheets) space.Flatten(sheet, source);
+    (role == "action" ? document.actions : document.observations) =
+        std::vector<std::string>{role + "s", role + "s/*"};
+    if (role == "action") document.action_space = space.AsActions();
+    document.ordered = true;
+  }
+  if (metadata.contains("myna")) ApplyDescription(metadata.at("myna").dump(), document);
+  if (const int64_t promised = metadata.value("total_episodes", std::ssize(document.sheets));
+      promised != std::ssize(document.sheets))
+    document.notes.push_back(
+        Formatted("{} should have {} episodes by its metadata.json, but holds {}.",
+                  source.path.string(), promised, document.sheets.size()));
 }
 
 class Minari final : public Format, public WritableFormat {
@@ -40,42 +111,36 @@ class Minari final : public Format, public WritableFormat {
   Minari(Options& /*options*/, const Context& /*context*/) {}
 
   bool Recognizes(const DataSource& source) const override {
-    if (is_directory(source.path))
-      return exists(FileOf(source)) || exists(source.path / "data/metadata.json");
-    return IsHdf5(source) &&
-           !NumberedGroups(OpenHdf5(source.path).getGroup("/"), "episode_").empty();
+    if (!is_directory(source.path)) return LayoutOf(source) == Hdf5Layout::kMinari;
+    return exists(DataFolder(source) / "main_data.hdf5") ||
+           exists(source.path / "data/metadata.json") ||
+           (exists(source.path / "metadata.json") && exists(source.path / "0/metadata.json"));
   }
 
   Document Read(const DataSource& source) const override {
-    const fs::path path = FileOf(source);
-    if (!exists(path))
-      throw source.Error(
-          "is a Minari dataset with no data/main_data.hdf5. Myna reads those whose data_format is "
-          "hdf5.");
-    const HighFive::Group root = OpenHdf5(path).getGroup("/");
-    Document document;
-    for (const std::string& name : NumberedGroups(root, "episode_")) {
-      const HighFive::Group group = root.getGroup(name);
-      Sheet& sheet =
-          document.sheets.emplace_back(Sheet{.series = SeriesIn(group), .episode = name});
-      for (Series& series : sheet.series) {
-        if (series.name == "observations" && group.hasAttribute(kNoLastObservation))
-          series = series.Slice(0, series.rows - 1);
-      }
-      std::erase_if(sheet.series, [&](const Series& series) {
-        return (series.name == "rewards" && group.hasAttribute(kNoRewards)) ||
-               ((series.name == "terminations" || series.name == "truncations") &&
-                group.hasAttribute(kNoEnding));
-      });
-    }
+    const fs::path folder = DataFolder(source);
+    const bool described = exists(folder / "metadata.json");
+    const DataSource description =
+        described ? DataSource::Open(folder / "metadata.json", source.size_limit) : source;
+    Json metadata = Json::object();
+    const bool hdf5 = description.Reading([&] {
+      if (described) metadata = ParsePythonJson(ReadFile(description.path, size_t{256} << 20));
+      return metadata.value("data_format", "hdf5") == "hdf5" || !is_directory(source.path);
+    });
 
-    // Before version 0.5 the metadata were attributes.
-    std::string space = root.hasAttribute("action_space")
-                            ? root.getAttribute("action_space").read<std::string>()
-                            : "";
-    if (const fs::path file = path.parent_path() / "metadata.json"; exists(file))
-      space = Parse(ReadFile(file, size_t{64} << 20)).value("action_space", space);
-    if (!space.empty()) document.action_space = SpaceOf(Parse(space));
+    Document document;
+    if (hdf5) {
+      const DataSource file = is_directory(source.path)
+                                  ? DataSource::Open(folder / "main_data.hdf5", source.size_limit)
+                                  : source;
+      document = file.Reading([&] { return ReadHdf5(file, metadata); });
+    } else {
+      document =
+          ReadTables(folder, source,
+                     pools_.emplace_back(arrow::default_memory_pool(),
+                                         static_cast<int64_t>(std::min(source.size_limit, 1e18))));
+    }
+    description.Reading([&] { Describe(metadata, hdf5, source, document); });
     return document;
   }
 
@@ -84,11 +149,7 @@ class Minari final : public Format, public WritableFormat {
   }
 
  private:
-  static fs::path FileOf(const DataSource& source) {
-    if (!is_directory(source.path)) return source.path;
-    return exists(source.path / "main_data.hdf5") ? source.path / "main_data.hdf5"
-                                                  : source.path / "data/main_data.hdf5";
-  }
+  mutable std::deque<arrow::CappedMemoryPool> pools_;  // They must outlive the documents.
 };
 
 }  // namespace

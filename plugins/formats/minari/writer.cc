@@ -3,6 +3,7 @@
 #include <hdf5.h>
 #include <algorithm>
 #include <cmath>
+#include <cstdlib>
 #include <highfive/H5File.hpp>
 #include <nlohmann/json.hpp>
 #include <regex>
@@ -10,11 +11,15 @@
 #include "core/error.h"
 #include "core/files.h"
 #include "core/formatted.h"
+#include "plugins/common/storage/description.h"
 
 namespace myna {
 namespace {
 
+namespace fs = std::filesystem;
 using Json = nlohmann::ordered_json;
+
+constexpr const char* kNamespaceFile = "namespace_metadata.json";
 
 // A space is JSON in Python's dialect, which has a bare Infinity.
 std::string Describe(const Space& space) {
@@ -86,17 +91,56 @@ std::string Image(const Dataset& data) {
   return image;
 }
 
+fs::path Store() {
+  const char* chosen = std::getenv("MINARI_DATASETS_PATH");
+  const char* home = std::getenv("HOME");
+  return fs::weakly_canonical(chosen != nullptr
+                                  ? fs::absolute(fs::path(chosen) / ".")
+                                  : fs::path(home != nullptr ? home : "/") / ".minari/datasets");
+}
+
+// Returns the id by which Minari knows a dataset at `target`: its path from the store, or else from
+// the outermost of the namespaces around it.
+std::string Enroll(const fs::path& target, std::vector<std::string>& notes) {
+  fs::path id = target.lexically_relative(Store());
+  const bool stored = *id.begin() != "..";
+  if (!stored) {
+    id = target.filename();
+    for (fs::path up = target.parent_path(); up.has_filename() && exists(up / kNamespaceFile);
+         up = up.parent_path())
+      id = up.filename() / id;
+  }
+  if (std::regex_match(id.string(), std::regex(R"(([-\w][-\w/]*[-\w]/)?[-\w]+-v\d+)"))) {
+    for (fs::path space = id.parent_path(); stored && !space.empty(); space = space.parent_path()) {
+      if (!exists(Store() / space / kNamespaceFile))
+        ReplaceFile(Store() / space / kNamespaceFile, "{}");
+    }
+    return id;
+  }
+  std::string name = std::regex_replace(target.filename().string(), std::regex(R"([^-\w])"), "_");
+  if (!std::regex_search(name, std::regex(R"(.-v\d+$)"))) name += "-v0";
+  // One such name keeps Minari from listing any dataset.
+  if (stored)
+    throw InputError(Formatted(
+        "{} is in Minari's store, where a dataset's path must be NAME-vN or NAMESPACE/NAME-vN, in "
+        "letters, digits, - and _. Call it {}.",
+        target.string(), name));
+  notes.push_back(Formatted("To put it in Minari's store, call its folder {}.", name));
+  return name;
+}
+
 }  // namespace
 
 std::vector<std::string> WriteMinari(const Dataset& data, const std::filesystem::path& folder) {
   if (!data.action_space)
     throw InputError(
         "A Minari dataset must have actions, but these data have none. Write CSV or npz.");
+  std::vector<std::string> notes;
+  const std::string id = Enroll(folder.parent_path().parent_path() / folder.filename(), notes);
   create_directories(folder / "data");
   ReplaceFile(folder / "data/main_data.hdf5", Image(data));
 
-  const std::string name =
-      std::regex_replace(folder.filename().string(), std::regex(R"([^-\w])"), "_");
+  const auto bytes = static_cast<double>(file_size(folder / "data/main_data.hdf5"));
   const Json metadata = {
       {"total_episodes", data.episodes.size()},
       {"total_steps", data.steps()},
@@ -104,11 +148,12 @@ std::vector<std::string> WriteMinari(const Dataset& data, const std::filesystem:
       {"observation_space",
        Describe(Space::Unbounded(static_cast<int>(data.observation_names.size())))},
       {"action_space", Describe(*data.action_space)},
-      {"dataset_id", std::regex_search(name, std::regex(R"(-v\d+$)")) ? name : name + "-v0"},
-      {"minari_version", "0.5.0"}};
+      {"dataset_id", id},
+      {"dataset_size", std::round(bytes / 1e5) / 10},  // In megabytes.
+      {"minari_version", "0.5.0"},
+      {"myna", Json::parse(DescriptionOf(data))}};
   ReplaceFile(folder / "data/metadata.json", metadata.dump());
 
-  std::vector<std::string> notes;
   if (!std::ranges::all_of(data.episodes, &Trajectory::has_last_observation))
     notes.emplace_back(
         "Minari needs each episode's last observation. Where the data have none, the one before it "

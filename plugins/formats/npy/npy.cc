@@ -29,12 +29,12 @@ class Npy final : public Format {
     };
     const NumpyArray array(open, file_size(source.path));
     const std::vector<int64_t>& shape = array.shape();
-    if (!array.numeric()) {
+    if (!array.type().numeric()) {
       throw source.Error(
           Formatted("holds {}, and not plain numbers. Save an array of numbers, or episodes of "
                     "unequal lengths as a table.",
-                    array.type() == "|O" ? "pickled objects, which Myna never opens"
-                                         : "the type " + array.type()));
+                    array.type().name() == "|O" ? "pickled objects, which Myna never opens"
+                                                : "the type " + array.type().name()));
     }
     if (shape.empty() || shape.size() > 3)
       throw source.Error(

@@ -3,7 +3,8 @@ load("//bazel:rules.bzl", "myna_plugin")
 myna_plugin(
     name = "npz",
     deps = [
+        "//plugins/common:description",
         "//plugins/common:numpy_arrays",
-        "//third_party:libzip",
+        "//plugins/common:zip_archive",
     ],
 )

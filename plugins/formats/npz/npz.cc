@@ -2,54 +2,29 @@
 #include <map>
 
 #include "core/format.h"
-#include "core/formatted.h"
 #include "core/plugin.h"
-#include "plugins/formats/npz/zip_file.h"
+#include "plugins/common/storage/description.h"
+#include "plugins/common/storage/zip_archive.h"
+#include "plugins/formats/npz/layouts.h"
 
 namespace myna {
 namespace {
 
-/// The imitation library's: `indices` says where the actions split, and each episode has one more
-/// observation. Its `terminal` is left out, because it is true of time-outs too.
-std::vector<Sheet> SplitAtIndices(const std::map<std::string, NumpyArray>& arrays,
-                                  const DataSource& source) {
-  const Series observations = arrays.at("obs").ToSeries("obs");
-  const Series actions = arrays.at("acts").ToSeries("acts");
-  const Series indices = arrays.at("indices").ToSeries("indices");
-  if (observations.rows != actions.rows + indices.rows + 1 || indices.width != 1) {
-    throw source.Error(Formatted(
-        "has {} actions in {} episodes, so it should have {} observations, but has {}.",
-        actions.rows, indices.rows + 1, actions.rows + indices.rows + 1, observations.rows));
-  }
-  source.RequireWithinLimit(sizeof(double) * static_cast<double>(observations.rows) *
-                            observations.width);
-  std::optional<Series> rewards;
-  if (arrays.contains("rews") && arrays.at("rews").shape() == std::vector{actions.rows} &&
-      arrays.at("rews").numeric())
-    rewards = arrays.at("rews").ToSeries("rews");
-  std::vector<double> ends(indices.rows + 1, static_cast<double>(actions.rows));
-  indices.read(0, {ends.data(), indices.rows, 1});
-
-  std::vector<Sheet> sheets;
-  int64_t first = 0;
-  for (int64_t e = 0; e < std::ssize(ends); ++e) {
-    const bool rises = ends[e] > static_cast<double>(first) && ends[e] <= ends.back();
-    if (!rises) throw source.Error(Formatted("has indices that do not rise, at row {}.", e));
-    const int64_t steps = static_cast<int64_t>(ends[e]) - first;
-    sheets.push_back(
-        {.series = {observations.Slice(first + e, steps + 1), actions.Slice(first, steps)},
-         .episode = Formatted("episode {}", e)});
-    if (rewards) sheets.back().series.push_back(rewards->Slice(first, steps));
-    first += steps;
-  }
-  return sheets;
-}
+// Starts the archive's comment, which NumPy passes over.
+constexpr std::string_view kDescribed = "myna ";
 
 class Npz final : public Format, public WritableFormat {
  public:
-  using Options = NoOptions;
+  struct Options {
+    std::optional<bool> stacked;
 
-  Npz(Options& /*options*/, const Context& /*context*/) {}
+    void Declare(Schema& schema) {
+      schema.Add("stacked", stacked,
+                 "Whether the arrays are episodes by steps. By default, their shapes decide.");
+    }
+  };
+
+  Npz(Options& options, const Context& /*context*/) : stacked_(options.stacked) {}
 
   bool Recognizes(const DataSource& source) const override {
     return source.head.starts_with("PK") &&
@@ -57,51 +32,16 @@ class Npz final : public Format, public WritableFormat {
   }
 
   Document Read(const DataSource& source) const override {
-    std::map<std::string, NumpyArray> arrays = ReadNpz(source.path);
-    for (const char* name : {"obs", "observations", "acts", "actions"}) {
-      const auto found = arrays.find(name);
-      if (found == arrays.end() || found->second.numeric()) continue;
-      throw source.Error(Formatted(
-          "has {} of the type {}, and not plain numbers. Myna never opens pickled objects.", name,
-          found->second.type()));
+    const ZipArchive zip(source.path);
+    NamedArrays arrays;
+    for (const ZipArchive::Member& member : zip.members()) {
+      if (member.name.ends_with(".npy"))
+        arrays.emplace_back(member.name.substr(0, member.name.size() - 4),
+                            NumpyArray(member.open, member.size));
     }
-    std::erase_if(arrays, [](const auto& entry) {
-      return !entry.second.numeric() || entry.second.shape().empty();
-    });
-    if (arrays.contains("obs") && arrays.contains("acts") && arrays.contains("indices"))
-      return {.sheets = SplitAtIndices(arrays, source)};
-
-    // Arrays of episodes by steps by columns make a sheet for each episode. Observations of three
-    // axes are only that if the arrays beside them have the same first two.
-    const auto seen = arrays.contains("obs") ? arrays.find("obs") : arrays.find("observations");
-    const bool stacked =
-        seen != arrays.end() && seen->second.shape().size() == 3 && seen->second.shape()[1] > 1 &&
-        std::ranges::all_of(
-            std::array{"acts", "actions", "rewards", "dones", "terminals", "episode_starts"},
-            [&](const char* name) {
-              if (!arrays.contains(name)) return true;
-              const std::vector<int64_t>& shape = arrays.at(name).shape();
-              return shape.size() > 1 && (shape[1] == seen->second.shape()[1] ||
-                                          shape[1] + 1 == seen->second.shape()[1]);
-            });
-    const int64_t episodes = stacked ? seen->second.shape()[0] : 1;
-    if (stacked)
-      source.RequireWithinLimit(sizeof(double) * static_cast<double>(episodes) *
-                                static_cast<double>(std::max<int64_t>(
-                                    seen->second.shape()[1] * seen->second.shape()[2], 100)));
-    Document document{.sheets = std::vector<Sheet>(episodes)};
-    if (stacked)
-      document.notes.push_back(Formatted("The arrays were taken as {} episodes by {} steps.",
-                                         episodes, seen->second.shape()[1]));
-    for (const auto& [name, array] : arrays) {
-      if (stacked && (array.shape().size() < 2 || array.shape()[0] != episodes)) continue;
-      const Series all = array.ToSeries(name, stacked ? 2 : 1);
-      for (int64_t e = 0; e < episodes; ++e) {
-        document.sheets[e].series.push_back(
-            all.Slice(e * (all.rows / episodes), all.rows / episodes));
-        if (stacked) document.sheets[e].episode = Formatted("episode {}", e);
-      }
-    }
+    Document document = DocumentOf(std::move(arrays), stacked_, source);
+    if (const std::string comment = zip.comment(); comment.starts_with(kDescribed))
+      ApplyDescription(comment.substr(kDescribed.size()), document);
     return document;
   }
 
@@ -152,10 +92,28 @@ class Npz final : public Format, public WritableFormat {
     }
     const auto complete = std::ranges::count_if(data.episodes, &Trajectory::has_last_observation);
     if (complete == std::ssize(data.episodes)) files["next_observations"] = observations(1);
-    WriteNpz(path, files);
-    if (complete == 0 || files.contains("next_observations")) return {};
-    return {"Only some episodes have a last observation, so none was written."};
+
+    std::vector<std::string> notes;
+    if (complete > 0 && !files.contains("next_observations"))
+      notes.emplace_back("Only some episodes have a last observation, so none was written.");
+    if (!files.contains("terminals") &&
+        std::ranges::count(data.episodes, Ending::kRunning, &Trajectory::ending) <
+            std::ssize(data.episodes))
+      notes.emplace_back("Only some episodes say how they ended, so no ending was written.");
+    std::string comment = std::string(kDescribed) + DescriptionOf(data);
+    if (comment.size() > kLongestZipComment) {
+      comment.clear();
+      notes.emplace_back("There are too many columns for their names and limits to be written.");
+    }
+    std::vector<std::pair<std::string, std::string>> members;
+    members.reserve(files.size());
+    for (auto& [name, bytes] : files) members.emplace_back(name + ".npy", std::move(bytes));
+    WriteZip(path, members, comment);
+    return notes;
   }
+
+ private:
+  std::optional<bool> stacked_;
 };
 
 }  // namespace

@@ -13,12 +13,14 @@ class Parquet final : public Format {
   Parquet(Options& /*options*/, const Context& /*context*/) {}
 
   bool Recognizes(const DataSource& source) const override {
-    return source.head.starts_with("PAR1");
+    return source.head.starts_with("PAR1") ||
+           (!source.head.empty() && source.extension == ".parquet");
   }
 
   Document Read(const DataSource& source) const override {
     Document document;
-    AddSheets(*ReadParquet({source.path}, source), document);
+    double bytes = 0;
+    AddSheets(*ReadParquet(source, bytes, document.left_out), document);
     return document;
   }
 };

@@ -23,7 +23,7 @@ class Robomimic final : public Format {
   Robomimic(Options& options, const Context& /*context*/) : mask_(options.mask) {}
 
   bool Recognizes(const DataSource& source) const override {
-    return IsHdf5(source) && HasGroup(OpenHdf5(source.path).getGroup("/"), "data");
+    return LayoutOf(source) == Hdf5Layout::kRobomimic;
   }
 
   Document Read(const DataSource& source) const override {
@@ -41,16 +41,21 @@ class Robomimic final : public Format {
                     [&](const std::string& name) { return std::ranges::count(listed, name) == 0; });
     }
 
-    Document document{.sheets = {}, .observations = {"obs/*"}, .actions = {"actions"}};
-    for (const std::string& name : names) {
-      if (!HasGroup(data.getGroup(name), "obs"))
+    Document document = EpisodesIn(data, names);
+    if (mask_)
+      std::erase_if(document.left_out,
+                    [](const std::string& name) { return name.starts_with("demo_"); });
+    document.observations = {"obs/*"};
+    document.actions = {"actions"};
+    for (Sheet& sheet : document.sheets) {
+      if (!HasGroup(data.getGroup(sheet.episode), "obs"))
         throw source.Error(Formatted(
             "has no observations in {}. Make them with robomimic's dataset_states_to_obs.py.",
-            name));
-      document.sheets.push_back({.series = SeriesIn(data.getGroup(name)), .episode = name});
+            sheet.episode));
       // It marks each step of success, and not the end.
-      std::erase_if(document.sheets.back().series,
-                    [](const Series& series) { return series.name == "dones"; });
+      if (std::erase_if(sheet.series, [](const Series& series) { return series.name == "dones"; }) >
+          0)
+        document.left_out.emplace_back("dones");
     }
     return document;
   }

@@ -1,8 +1,9 @@
-#include "plugins/formats/npz/zip_file.h"
+#include "plugins/common/storage/zip_archive.h"
 
 #include <zip.h>
 #include <memory>
 #include <stdexcept>
+#include <tuple>
 
 namespace myna {
 namespace {
@@ -22,16 +23,15 @@ Zip Open(const std::filesystem::path& path, int flags) {
 
 }  // namespace
 
-std::map<std::string, NumpyArray> ReadNpz(const std::filesystem::path& path) {
-  const std::shared_ptr<zip_t> zip = Open(path, ZIP_RDONLY);
-  std::map<std::string, NumpyArray> arrays;
-  for (zip_int64_t index = 0; index < zip_get_num_entries(zip.get(), 0); ++index) {
+ZipArchive::ZipArchive(const std::filesystem::path& path) : zip_(Open(path, ZIP_RDONLY)) {}
+
+std::vector<ZipArchive::Member> ZipArchive::members() const {
+  std::vector<Member> members;
+  for (zip_int64_t index = 0; index < zip_get_num_entries(zip_.get(), 0); ++index) {
     zip_stat_t member;
-    if (zip_stat_index(zip.get(), index, 0, &member) != 0)
-      throw std::runtime_error(zip_strerror(zip.get()));
-    const std::string_view name = member.name;
-    if (!name.ends_with(".npy")) continue;
-    const auto open = [zip, index, size = member.size] {
+    if (zip_stat_index(zip_.get(), index, 0, &member) != 0)
+      throw std::runtime_error(zip_strerror(zip_.get()));
+    const auto open = [zip = zip_, index, size = member.size] {
       zip_file_t* opened = zip_fopen_index(zip.get(), index, 0);
       if (opened == nullptr) throw std::runtime_error(zip_strerror(zip.get()));
       return [file = std::shared_ptr<zip_file_t>(opened, zip_fclose), left = size](
@@ -44,21 +44,30 @@ std::map<std::string, NumpyArray> ReadNpz(const std::filesystem::path& path) {
           throw std::runtime_error(zip_file_strerror(file.get()));
       };
     };
-    arrays.try_emplace(std::string(name.substr(0, name.size() - 4)), open, member.size);
+    members.push_back({.name = member.name, .size = member.size, .open = open});
   }
-  return arrays;
+  return members;
 }
 
-void WriteNpz(const std::filesystem::path& path, const std::map<std::string, std::string>& files) {
+std::string ZipArchive::comment() const {
+  const char* text = zip_get_archive_comment(zip_.get(), nullptr, ZIP_FL_ENC_RAW);
+  return text != nullptr ? text : "";
+}
+
+void WriteZip(const std::filesystem::path& path,
+              const std::vector<std::pair<std::string, std::string>>& members,
+              const std::string& comment) {
   Zip zip = Open(path, ZIP_CREATE | ZIP_EXCL);
-  for (const auto& [name, bytes] : files) {
+  for (const auto& [name, bytes] : members) {
     zip_source_t* source = zip_source_buffer(zip.get(), bytes.data(), bytes.size(), 0);
-    const zip_int64_t index = zip_file_add(zip.get(), (name + ".npy").c_str(), source, 0);
+    const zip_int64_t index = zip_file_add(zip.get(), name.c_str(), source, 0);
     if (index < 0) zip_source_free(source);
     if (index < 0 || zip_set_file_compression(zip.get(), index, ZIP_CM_STORE, 0) != 0)
       throw std::runtime_error(zip_strerror(zip.get()));
   }
-  if (zip_close(zip.get()) != 0) throw std::runtime_error(zip_strerror(zip.get()));
+  if (zip_set_archive_comment(zip.get(), comment.data(), comment.size()) != 0 ||
+      zip_close(zip.get()) != 0)
+    throw std::runtime_error(zip_strerror(zip.get()));
   std::ignore = zip.release();
 }
 
