@@ -4,7 +4,8 @@
 #include <cmath>
 
 #include "apps/data/edits.h"
-#include "apps/data/mends.h"
+#include "apps/data/effects.h"
+#include "apps/data/fixes.h"
 #include "apps/data/replay.h"
 #include "apps/data/roles.h"
 #include "core/formatted.h"
@@ -14,8 +15,8 @@ namespace {
 
 using Replayed = std::vector<std::vector<Replay::Step>>;
 
-// A mend must leave less than this share of the misfit.
-constexpr double kMended = 0.5;
+// A fix must leave less than this share of the misfit.
+constexpr double kFixed = 0.5;
 // A miss of this share of a step's usual change is no longer slight.
 constexpr double kGross = 0.1;
 
@@ -44,11 +45,11 @@ double Misfit(const Replayed& replayed) {
   return count > 0 ? sum / count : INFINITY;
 }
 
-// Tries every mend on short stretches around some of the steps that miss.
-std::optional<Mend> BestMend(const Dataset& data, const Replayed& replayed, const Replay& replay,
-                             const std::vector<Mend>& mends) {
+// Tries every fix on short segments around some of the steps that miss.
+std::optional<Fix> BestFix(const Dataset& data, const Replayed& replayed, const Replay& replay,
+                           const std::vector<Fix>& fixes) {
   constexpr double kSlight = 1e-4;
-  constexpr size_t kStretches = 40;
+  constexpr size_t kSegments = 40;
   constexpr int kReach = 6;
   const double whole = Misfit(replayed);
   if (whole < kSlight) return std::nullopt;
@@ -59,27 +60,27 @@ std::optional<Mend> BestMend(const Dataset& data, const Replayed& replayed, cons
     }
   }
   Dataset sample = EmptyLike(data);
-  for (size_t k = 0; k < misses.size(); k += 1 + (misses.size() / kStretches)) {
+  for (size_t k = 0; k < misses.size(); k += 1 + (misses.size() / kSegments)) {
     const auto [e, t] = misses[k];
     const int first = std::max(t - kReach, 0);
-    sample.episodes.push_back(Stretch(data.episodes[e], first,
+    sample.episodes.push_back(Segment(data.episodes[e], first,
                                       std::min(t + kReach + 1, data.episodes[e].steps()) - first));
   }
 
-  std::optional<Mend> best;
+  std::optional<Fix> best;
   double least = Misfit(replay.Run(sample));
-  for (const Mend& mend : mends) {
+  for (const Fix& fix : fixes) {
     Dataset edited = sample;
-    mend.apply(edited);
+    fix.apply(edited);
     if (const double misfit = Misfit(replay.Run(edited)); misfit < least) {
       least = misfit;
-      best = mend;
+      best = fix;
     }
   }
   return best;
 }
 
-// Files from two recorders may have been joined, and no one shift mends both.
+// Files from two recorders may have been joined, and no one shift fixes both.
 void CheckPartialShift(const Dataset& data, const Replayed& replayed, const Replay& replay,
                        std::vector<Finding>& findings) {
   std::vector<std::string> shifted;
@@ -92,14 +93,14 @@ void CheckPartialShift(const Dataset& data, const Replayed& replayed, const Repl
       alone.episodes = {data.episodes[e]};
       const double before = Misfit(replay.Run(alone));
       Shift(alone, rows);
-      if (!(Misfit(replay.Run(alone)) < kMended * kMended * before)) continue;
+      if (!(Misfit(replay.Run(alone)) < kFixed * kFixed * before)) continue;
       shifted.push_back(std::to_string(e));
       break;
     }
   }
   if (shifted.empty()) return;
   findings.push_back({Formatted("The actions are shifted by a row in {} of the {} episodes: {}. "
-                                "Mend those apart, with `myna data convert --shift`.",
+                                "Fix those apart, with `myna data convert --shift`.",
                                 shifted.size(), replayed.size(), ListOf(shifted)),
                       true});
 }
@@ -107,35 +108,61 @@ void CheckPartialShift(const Dataset& data, const Replayed& replayed, const Repl
 // What follows a termination is not the system's to get right.
 void CheckDynamics(const Replayed& replayed, const System& system, std::vector<Finding>& findings) {
   constexpr double kMostGross = 0.05;
+  constexpr double kMostGrossInEpisode = 0.2;
+  constexpr double kMostMeanMiss = 0.05;
+  constexpr double kImpossible = 10;
   Places misses;
+  Places impossible;
+  std::vector<std::string> astray;
   double gross = 0;
+  double sum = 0;
   double total = 0;
   double largest = 0;
   for (size_t e = 0; e < replayed.size(); ++e) {
+    double own_gross = 0;
+    double own_total = 0;
     for (size_t t = 0; t < replayed[e].size(); ++t) {
       const Replay::Step& step = replayed[e][t];
-      ++total;
+      own_total += step.compared ? 1 : 0;
       if (step.miss > 0) misses.Add(e, t);
-      gross += step.miss > kGross ? 1 : 0;
+      if (step.miss > kImpossible) impossible.Add(e, t);
+      own_gross += step.miss > kGross ? 1 : 0;
+      sum += step.miss > kGross ? step.miss : 0;
       largest = std::max(largest, step.error);
       if (step.terminated && step.miss <= kGross) break;
     }
+    if (own_gross > std::max(1.0, kMostGrossInEpisode * own_total))
+      astray.push_back(std::to_string(e));
+    gross += own_gross;
+    total += own_total;
   }
   if (misses.count() == 0) return;
-  const bool misleading = gross > kMostGross * total;
+  std::string cause;
+  if (!astray.empty() && 2 * astray.size() <= replayed.size()) {
+    cause = Formatted("Unlike the rest, {} {} {} from other physics, or other units.",
+                      astray.size() == 1 ? "episode" : "episodes", ListOf(astray),
+                      astray.size() == 1 ? "comes" : "come");
+  } else if (!astray.empty() || gross > kMostGross * total) {
+    cause = "They come from other physics, or other units.";
+  } else if (impossible.count() > 0) {
+    cause = Formatted(
+        "{} miss by over ten usual steps, as from a bad reading, lost rows or joined episodes: {}.",
+        impossible.count(), impossible.text());
+  } else if (sum > kMostMeanMiss * total) {
+    cause = "They are few, but far off.";
+  }
   findings.push_back(
-      {Formatted(
-           "{} of {} steps do not follow {}, by up to {:.2g}: {}. {}", misses.count(), total,
-           system.label(), largest, misses.text(),
-           misleading
-               ? "They come from other physics, or other units."
-               : "That is few or slight, as from rounding or another version of the physics."),
-       misleading});
+      {Formatted("{} of {} steps do not follow {}, by up to {:.2g}: {}. {}", misses.count(), total,
+                 system.label(), largest, misses.text(),
+                 cause.empty()
+                     ? "That is few or slight, as from rounding or another version of the physics."
+                     : cause),
+       !cause.empty()});
 }
 
-// A mend may have cut off the step that terminated, so the marks are judged only on data as they
+// A fix may have cut off the step that terminated, so the marks are judged only on data as they
 // came.
-void CheckEnds(const Dataset* unmended, const Replayed& replayed, std::vector<Finding>& findings) {
+void CheckEnds(const Dataset* unfixed, const Replayed& replayed, std::vector<Finding>& findings) {
   Places overruns;
   Places false_ends;
   int64_t extra = 0;
@@ -146,7 +173,7 @@ void CheckEnds(const Dataset* unmended, const Replayed& replayed, std::vector<Fi
     if (steps.end() - end > 1) {
       overruns.Add(e, end - steps.begin());
       extra += steps.end() - end - 1;
-    } else if (unmended != nullptr && unmended->episodes[e].ending == Ending::kTerminated &&
+    } else if (unfixed != nullptr && unfixed->episodes[e].ending == Ending::kTerminated &&
                !steps.back().terminated && !steps.back().skipped) {
       false_ends.Add(e, steps.size() - 1);
     }
@@ -181,7 +208,9 @@ std::vector<Finding> CheckActions(const Dataset& data, const System& system) {
     for (int t = 0; t < actions.rows(); ++t) {
       for (int j = 0; j < actions.columns(); ++j) {
         const double u = actions[t][j];
-        const double slack = space.discrete ? 0 : 1e-6 * std::abs(u);
+        const double slack =
+            space.discrete ? 0
+                           : std::min(1e-6 * std::abs(u), 1e-3 * (space.high[j] - space.low[j]));
         if (u + slack >= space.low[j] && u - slack <= space.high[j] &&
             (!space.discrete || u == std::floor(u)))
           continue;
@@ -208,11 +237,19 @@ DataCheck CheckData(const Dataset& data, const DataOptions& options, const Syste
   if (check.misleading())
     return check;  // No system need take an action that is not one of its choices.
   const std::optional<Replay> replay = Replay::For(system, data);
+  std::vector<Fix> fixes = Fixes(data, options, system.spaces().action);
+  if (!replay && !data.action_names.empty() && CheckEffects(data, system, fixes, check.findings)) {
+    check.method = DataCheck::Method::kEffects;
+    return check;
+  }
   if (!replay) {
     check.findings.push_back(
         {Formatted("The steps were not replayed: {}.",
-                   data.action_names.empty() ? "there are no actions"
-                                             : system.label() + " cannot be set to an observation"),
+                   data.action_names.empty()
+                       ? "there are no actions"
+                       : system.label() +
+                             " cannot be set to an observation. Nor do short rollouts of it "
+                             "settle whether the actions have its order and signs"),
          false});
     return check;
   }
@@ -223,12 +260,19 @@ DataCheck CheckData(const Dataset& data, const DataOptions& options, const Syste
   for (const auto& episode : steps) {
     for (const Replay::Step& step : episode) {
       check.max_step_error = std::max(check.max_step_error, step.error);
+      check.replayed_steps += step.compared ? 1 : 0;
       skipped += step.skipped ? 1 : 0;
       check.mismatched_steps += step.miss > 0 ? 1 : 0;
       check.replayed_return += step.reward / static_cast<double>(steps.size());
     }
   }
 
+  if (check.replayed_steps > 0) {
+    check.method = DataCheck::Method::kReplay;
+  } else {
+    check.max_step_error = std::nan("");
+    check.findings.push_back({"No step has a next observation to compare with.", false});
+  }
   if (skipped > 0) {
     check.replayed_return = std::nan("");
     check.findings.push_back(
@@ -237,25 +281,24 @@ DataCheck CheckData(const Dataset& data, const DataOptions& options, const Syste
          false});
   }
 
-  // One fault can hide another, so each is mended before the next is looked for.
-  std::optional<Dataset> mended;
-  std::vector<Mend> mends = Mends(data, options, system.spaces().action);
+  // One fault can hide another, so each is fixed before the next is looked for.
+  std::optional<Dataset> fixed;
   while (true) {
-    const Dataset& present = mended ? *mended : data;
-    const std::optional<Mend> mend = BestMend(present, steps, *replay, mends);
-    if (!mend) break;
+    const Dataset& present = fixed ? *fixed : data;
+    const std::optional<Fix> fix = BestFix(present, steps, *replay, fixes);
+    if (!fix) break;
     Dataset edited = present;
-    mend->apply(edited);
+    fix->apply(edited);
     Replayed after = replay->Run(edited);
-    if (!(Misfit(after) < kMended * Misfit(steps))) break;
-    check.findings.push_back({mend->explain(edited), true});
-    std::erase_if(mends, [&](const Mend& other) { return other.option == mend->option; });
-    mended = std::move(edited);
+    if (!(Misfit(after) < kFixed * Misfit(steps))) break;
+    check.findings.push_back({fix->explain(edited), true});
+    std::erase_if(fixes, [&](const Fix& other) { return other.option == fix->option; });
+    fixed = std::move(edited);
     steps = std::move(after);
   }
-  CheckPartialShift(mended ? *mended : data, steps, *replay, check.findings);
+  CheckPartialShift(fixed ? *fixed : data, steps, *replay, check.findings);
   CheckDynamics(steps, system, check.findings);
-  CheckEnds(mended ? nullptr : &data, steps, check.findings);
+  CheckEnds(fixed ? nullptr : &data, steps, check.findings);
   return check;
 }
 

@@ -16,7 +16,12 @@ struct Finding {
 };
 
 struct DataCheck {
+  /// How the steps were held against the system, if they could be.
+  enum class Method : uint8_t { kNone, kReplay, kEffects };
+
   std::vector<Finding> findings;
+  Method method = Method::kNone;
+  int64_t replayed_steps = 0;
   /// The largest error of a replayed observation, or NaN if the steps could not be replayed.
   double max_step_error;
   int64_t mismatched_steps = 0;
@@ -28,7 +33,8 @@ struct DataCheck {
 /// Finds only the actions that lie outside the system's limits or choices.
 std::vector<Finding> CheckActions(const Dataset& data, const System& system);
 
-/// Replays data that were loaded with these options, and says what is wrong with them.
+/// Says what is wrong with data that were loaded with these options: by replaying them, or else by
+/// their actions' effects.
 DataCheck CheckData(const Dataset& data, const DataOptions& options, const System& system);
 
 }  // namespace myna

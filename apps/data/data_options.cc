@@ -1,7 +1,10 @@
 #include "apps/data/data_options.h"
 
+#include <algorithm>
 #include <ranges>
 
+#include "core/error.h"
+#include "core/formatted.h"
 #include "core/number_text.h"
 
 namespace myna {
@@ -12,6 +15,23 @@ Config::List AsList(const Config& config) {
 }
 
 }  // namespace
+
+std::vector<double> PerAction::For(size_t actions, std::string_view key) const {
+  if (!bare && items.size() != actions)
+    throw InputError(Formatted("demonstrations.{} has {} numbers, but the data have {} actions.",
+                               key, items.size(), actions));
+  return bare ? std::vector(actions, items[0]) : items;
+}
+
+PerAction OptionType<PerAction>::Read(const Config& config) {
+  if (config.If<Config::List>() == nullptr) return {.items = {OptionType<double>::Read(config)}};
+  return {.items = OptionType<std::vector<double>>::Read(config), .bare = false};
+}
+
+Config OptionType<PerAction>::Write(const PerAction& numbers) {
+  return numbers.bare ? OptionType<double>::Write(numbers.items[0])
+                      : OptionType<std::vector<double>>::Write(numbers.items);
+}
 
 ColumnList OptionType<ColumnList>::Read(const Config& config) {
   ColumnList list;
@@ -46,6 +66,10 @@ Config OptionType<PathList>::Write(const PathList& list) {
                                 : OptionType<std::vector<std::filesystem::path>>::Write(list.items);
 }
 
+bool DataOptions::scaled() const {
+  return std::ranges::any_of(action_scale.items, [](double factor) { return factor != 1; });
+}
+
 void DataOptions::Declare(Schema& schema) {
   schema.Add("path", path, "A file, a folder, or a list of files.");
   schema.Add("actions_path", actions_path, "The same for the actions, if they are apart.");
@@ -63,15 +87,15 @@ void DataOptions::Declare(Schema& schema) {
       .AtLeast(-1000)
       .AtMost(1000);
   schema.Add("trim", trim, "Drop what was recorded after a flag, or the system, ends an episode.");
-  schema.Add("action_scale", action_scale, "Multiplies the actions.");
+  schema.Add("action_scale", action_scale, "Multiplies the actions: one factor, or one for each.");
   schema
       .Add("choices", choices,
            "Without a system: the number of discrete actions, or 0 for real ones.")
       .AtLeast(0)
       .AtMost(1e6);
-  schema.Add("action_low", action_low, "Without a system: each action's lower limit.")
+  schema.Add("action_low", action_low, "Without a system: the actions' lower limit, or each one's.")
       .AllowInfinite();
-  schema.Add("action_high", action_high, "And its upper limit.").AllowInfinite();
+  schema.Add("action_high", action_high, "And the upper.").AllowInfinite();
   schema.Add("size_limit", size_limit, "The most gigabytes of numbers to unpack.").Above(0);
 }
 

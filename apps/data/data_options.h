@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "core/schema.h"
@@ -17,6 +18,22 @@ struct ColumnList {
 /// One path, or a list of them.
 struct PathList {
   std::vector<std::filesystem::path> items;
+};
+
+/// A number for each action: a list, or one number for them all.
+struct PerAction {
+  std::vector<double> items;
+  bool bare = true;  ///< Whether it was given as one number.
+
+  /// @throws InputError, naming demonstrations.KEY, if it is a list of another length.
+  std::vector<double> For(size_t actions, std::string_view key) const;
+};
+
+template <>
+struct OptionType<PerAction> {
+  static std::string Name() { return "numbers"; }
+  static PerAction Read(const Config& config);
+  static Config Write(const PerAction& numbers);
 };
 
 template <>
@@ -48,13 +65,14 @@ struct DataOptions {
   std::optional<int> episodes;
   int shift = 0;
   bool trim = false;
-  double action_scale = 1;
+  PerAction action_scale{.items = {1}};
   std::optional<int> choices;
-  std::optional<std::vector<double>> action_low;
-  std::optional<std::vector<double>> action_high;
+  std::optional<PerAction> action_low;
+  std::optional<PerAction> action_high;
   double size_limit = 4;
 
   void Declare(Schema& schema);
+  bool scaled() const;
 };
 
 }  // namespace myna

@@ -15,7 +15,7 @@ void Reorder(Dataset& data, Table<> Trajectory::* part, std::vector<std::string>
 
 }  // namespace
 
-Trajectory Stretch(const Trajectory& episode, int first, int steps) {
+Trajectory Segment(const Trajectory& episode, int first, int steps) {
   const auto seen = std::min<std::ptrdiff_t>(steps + 1, episode.observations.rows() - first);
   return {.observations = Table<>(episode.observations.view().middleRows(first, seen)),
           .states = {},
@@ -39,14 +39,15 @@ void Shift(Dataset& data, int rows) {
                 [&](const Trajectory& episode) { return episode.steps() <= std::abs(rows); });
   for (Trajectory& episode : data.episodes) {
     const int steps = episode.steps() - std::abs(rows);
-    Table<> observations = Stretch(episode, std::max(-rows, 0), steps).observations;
-    episode = Stretch(episode, std::max(rows, 0), steps);
+    Table<> observations = Segment(episode, std::max(-rows, 0), steps).observations;
+    episode = Segment(episode, std::max(rows, 0), steps);
     episode.observations = std::move(observations);
   }
 }
 
-void ScaleActions(Dataset& data, double factor) {
-  for (Trajectory& episode : data.episodes) episode.actions.span() *= factor;
+void ScaleActions(Dataset& data, const std::vector<double>& factors) {
+  for (Trajectory& episode : data.episodes)
+    episode.actions.span().array().rowwise() *= View(factors).transpose().array();
 }
 
 void ReorderObservations(Dataset& data, const std::vector<int>& order) {

@@ -27,11 +27,11 @@ void SplitJoined(Dataset& data, const System& system) {
       if (replay ? replayed[e][t - 1].miss <= kJump || !replay->CouldStart(whole.observations[t])
                  : t - first < system.horizon())
         continue;
-      parts.push_back(Stretch(whole, first, t - first));
+      parts.push_back(Segment(whole, first, t - first));
       parts.back().observations.Resize(t - first);
       first = t;
     }
-    parts.push_back(Stretch(whole, first, whole.steps() - first));
+    parts.push_back(Segment(whole, first, whole.steps() - first));
   }
   if (parts.size() > data.episodes.size()) {
     data.notes.push_back(Formatted(
@@ -52,7 +52,7 @@ void TrimOverruns(Dataset& data, const System& system) {
     const auto end = std::ranges::find_if(replayed[e], &Replay::Step::terminated);
     if (end == replayed[e].end()) continue;
     data.episodes[e] =
-        Stretch(data.episodes[e], 0, static_cast<int>(end - replayed[e].begin()) + 1);
+        Segment(data.episodes[e], 0, static_cast<int>(end - replayed[e].begin()) + 1);
     data.episodes[e].ending = Ending::kTerminated;
   }
 }
@@ -63,7 +63,7 @@ void AssumeEndings(Dataset& data, const System& system) {
   for (Trajectory& episode : data.episodes) {
     if (episode.ending != Ending::kRunning) continue;
     unknown.push_back(&episode);
-    lasts.episodes.push_back(Stretch(episode, episode.steps() - 1, 1));
+    lasts.episodes.push_back(Segment(episode, episode.steps() - 1, 1));
   }
   if (unknown.empty()) return;
   const std::optional<Replay> replay = Replay::For(system, lasts);

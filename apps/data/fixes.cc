@@ -1,4 +1,4 @@
-#include "apps/data/mends.h"
+#include "apps/data/fixes.h"
 
 #include <algorithm>
 #include <cmath>
@@ -31,13 +31,48 @@ std::vector<std::vector<int>> OtherOrders(int size) {
   return orders;
 }
 
+// Every change of signs for a few actions, and for more those of one or all; and to and from ±1.
+std::vector<std::vector<double>> OtherScales(const Space& actions) {
+  constexpr int kFew = 6;
+  const int size = actions.size();
+  std::vector<std::vector<double>> scales{std::vector(size, -1.0)};
+  for (int k = 0; k < (size <= kFew ? (1 << size) - 2 : size); ++k) {
+    std::vector<double>& signs = scales.emplace_back(size);
+    for (int j = 0; j < size; ++j)
+      signs[j] = (size <= kFew ? (((k + 1) >> j) & 1) != 0 : j == k) ? -1 : 1;
+  }
+  if (std::ranges::all_of(actions.high, [](double limit) { return std::isnormal(limit); }) &&
+      !View(actions.high).isOnes()) {
+    scales.push_back(actions.high);
+    for (double& factor : scales.emplace_back(actions.high)) factor = 1 / factor;
+  }
+  return scales;
+}
+
+std::string TextOf(const std::vector<double>& factors) {
+  return std::ranges::count(factors, factors[0]) == std::ssize(factors)
+             ? Formatted("{}", factors[0])
+             : InlineToml(OptionType<std::vector<double>>::Write(factors));
+}
+
 }  // namespace
 
-std::vector<Mend> Mends(const Dataset& data, const DataOptions& options, const Space& actions) {
-  std::vector<Mend> mends;
+Fix Reversal(const Space& actions) {
+  return {"choices",
+          [top = actions.high[0]](Dataset& edited) {
+            for (Trajectory& episode : edited.episodes)
+              episode.actions.span() = top - episode.actions.view().array();
+          },
+          [](const Dataset&) -> std::string {
+            return "The choices are numbered in the opposite order to the system's.";
+          }};
+}
+
+std::vector<Fix> Fixes(const Dataset& data, const DataOptions& options, const Space& actions) {
+  std::vector<Fix> fixes;
   const auto reorder = [&](std::vector<std::string> Dataset::* names, auto edit, const char* key) {
     for (const std::vector<int>& order : OtherOrders(static_cast<int>((data.*names).size()))) {
-      mends.push_back(
+      fixes.push_back(
           {key, [=](Dataset& edited) { edit(edited, order); },
            [=](const Dataset& edited) {
              return Formatted(
@@ -47,11 +82,11 @@ std::vector<Mend> Mends(const Dataset& data, const DataOptions& options, const S
     }
   };
   reorder(&Dataset::observation_names, ReorderObservations, "observations");
-  if (data.action_names.empty()) return mends;
+  if (data.action_names.empty()) return fixes;
   reorder(&Dataset::action_names, ReorderActions, "actions");
 
   for (const int rows : {1, -1, 2, -2, 3, -3}) {
-    mends.push_back({"shift", [=](Dataset& edited) { Shift(edited, rows); },
+    fixes.push_back({"shift", [=](Dataset& edited) { Shift(edited, rows); },
                      [=, shift = options.shift + rows](const Dataset&) {
                        return Formatted(
                            "The actions are shifted by {}: each observation fits the action {} its "
@@ -60,18 +95,24 @@ std::vector<Mend> Mends(const Dataset& data, const DataOptions& options, const S
                            rows > 0 ? "after" : "before", shift);
                      }});
   }
-  const double limit = actions.high[0];
-  for (const double factor : {-1.0, limit, 1 / limit}) {
-    if (actions.discrete || !std::isnormal(factor) || factor == 1) continue;
-    mends.push_back({"action_scale", [=](Dataset& edited) { ScaleActions(edited, factor); },
-                     [=, scale = options.action_scale * factor](const Dataset&) {
+  if (actions.discrete) {
+    fixes.push_back(Reversal(actions));
+    return fixes;
+  }
+  const std::vector<double> present = options.action_scale.For(actions.size(), "action_scale");
+  for (const std::vector<double>& factors : OtherScales(actions)) {
+    std::vector<double> total = present;
+    for (size_t j = 0; j < total.size(); ++j) total[j] *= factors[j];
+    fixes.push_back({"action_scale", [=](Dataset& edited) { ScaleActions(edited, factors); },
+                     [=](const Dataset&) {
                        return Formatted(
                            "The actions are on another scale: they fit when multiplied by {}. Set "
                            "demonstrations.action_scale = {}.",
-                           factor, scale);
-                     }});
+                           TextOf(factors), TextOf(total));
+                     },
+                     !View(factors).cwiseAbs().isOnes()});
   }
-  return mends;
+  return fixes;
 }
 
 }  // namespace myna

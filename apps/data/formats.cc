@@ -1,14 +1,10 @@
 #include "apps/data/formats.h"
 
-#include <unistd.h>
 #include <algorithm>
 #include <boost/algorithm/string.hpp>
-#include <fstream>
-#include <system_error>
+#include <set>
 
-#include "core/files.h"
 #include "core/formatted.h"
-#include "core/impostors.h"
 #include "core/number_text.h"
 
 namespace myna {
@@ -16,8 +12,10 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string ExtensionOf(const fs::path& path) {
-  return boost::to_lower_copy(path.extension().string());
+bool IsWorkbook(const fs::path& file) {
+  return std::ranges::count(
+             std::array{".xlsx", ".xlsm", ".xls", ".ods", ".docx", ".doc", ".pptx", ".ppt"},
+             boost::to_lower_copy(file.extension().string())) > 0;
 }
 
 bool IsDocumentation(const fs::path& file) {
@@ -43,27 +41,6 @@ FormatFinder::FormatFinder(const Registry& registry, const std::optional<Config>
       given_(format ? registry.Make<Format>(*format, {}) : nullptr),
       size_limit_(size_limit) {}
 
-DataSource FormatFinder::Open(const fs::path& path) const {
-  DataSource source{.path = path,
-                    .extension = ExtensionOf(path),
-                    .head = std::string(512, '\0'),
-                    .size_limit = size_limit_};
-  if (is_directory(path)) {
-    source.head.clear();
-    return source;
-  }
-  if (exists(path) && !is_regular_file(path))
-    throw source.Error("is not a file or a folder. Save it to a file first.");
-  std::ifstream in(path, std::ios::binary);
-  if (!in)
-    throw source.Error(Formatted("cannot be read: {}.", std::generic_category().message(errno)));
-  source.head.resize(in.read(source.head.data(), std::ssize(source.head)).gcount());
-  if (source.head.empty()) throw source.Error("is empty.");
-  if (const std::string what = KnownImpostor(source.head); !what.empty())
-    throw source.Error(Formatted("is {}.", what));
-  return source;
-}
-
 const Format* FormatFinder::Find(const DataSource& source) {
   if (given_)
     return given_->Recognizes(source) || !is_directory(source.path) ? given_.get() : nullptr;
@@ -77,42 +54,70 @@ const Format* FormatFinder::Find(const DataSource& source) {
     } catch (const InputError& error) {
       failures_ += Formatted(" {}", error.what());  // It matters only if no other fits.
     }
-    if (entry->second && entry->second->Recognizes(source)) return entry->second.get();
+    if (entry->second && source.Reading([&] { return entry->second->Recognizes(source); }))
+      return entry->second.get();
   }
   return nullptr;
+}
+
+InputError FormatFinder::Unknown(const DataSource& source) const {
+  return source.Error(
+      Formatted("{} that Myna reads. They are {}; set demonstrations.format to try one.{}",
+                is_directory(source.path) ? "holds no file in a format" : "is in no format",
+                boost::join(registry_.Names(Format::kKind), ", "), failures_));
+}
+
+std::vector<DataSource> FormatFinder::Within(const DataSource& folder,
+                                             std::vector<std::string>& notes) {
+  const std::vector<fs::path> entries = FilesIn(folder.path);
+  std::vector<DataSource> sources;
+  std::vector<DataSource> unknown;
+  const auto take = [&](const auto& wanted) {
+    for (const fs::path& entry : entries) {
+      if (!wanted(entry)) continue;
+      const DataSource inner = DataSource::Open(entry, size_limit_);
+      (Find(inner) != nullptr ? sources : unknown).push_back(inner);
+    }
+  };
+  // Only a file that is named like data is held to account for not being any.
+  take([](const fs::path& entry) {
+    return !is_directory(entry) && entry.has_extension() && !IsDocumentation(entry) &&
+           !IsWorkbook(entry);
+  });
+  for (const DataSource& file : unknown) {
+    if (std::ranges::count(sources, file.extension, &DataSource::extension) > 0)
+      throw Unknown(file);
+  }
+  if (sources.empty()) take([](const fs::path& entry) { return is_directory(entry); });
+  if (sources.empty()) take(IsWorkbook);
+  if (sources.empty()) throw Unknown(folder);
+
+  std::set<fs::path> read;
+  for (const DataSource& source : sources) read.insert(source.path);
+  std::vector<std::string> others;
+  for (const fs::path& entry : entries) {
+    if (!read.contains(entry))
+      others.push_back(entry.filename().string() +
+                       (IsWorkbook(entry) ? " (if it holds data, save it as CSV)" : ""));
+  }
+  if (!others.empty())
+    notes.push_back(Formatted("In {}, these were not read: {}.", folder.path.string(),
+                              boost::join(others, ", ")));
+  return sources;
 }
 
 std::vector<DataSource> FormatFinder::Expand(const std::vector<fs::path>& paths,
                                              std::vector<std::string>& notes) {
   std::vector<DataSource> sources;
   for (const fs::path& path : paths) {
-    const DataSource source = Open(path);
+    const DataSource source = DataSource::Open(path, size_limit_);
     if (Find(source) != nullptr) {
       sources.push_back(source);
-      continue;
+    } else if (is_directory(path)) {
+      std::ranges::move(Within(source, notes), std::back_inserter(sources));
+    } else {
+      throw Unknown(source);
     }
-    const size_t before = sources.size();
-    std::vector<std::string> others;
-    for (const fs::path& file : is_directory(path) ? FilesIn(path) : std::vector<fs::path>()) {
-      // Only a file that is named like data is held to account for not being any.
-      const std::string extension = ExtensionOf(file);
-      if (is_regular_file(file) && !extension.empty() && !IsDocumentation(file)) {
-        if (const DataSource inner = Open(file); Find(inner) != nullptr) {
-          sources.push_back(inner);
-          continue;
-        }
-      }
-      others.push_back(file.filename());
-    }
-    if (sources.size() == before) {
-      throw source.Error(
-          Formatted("{} that Myna reads. They are {}; set demonstrations.format to try one.{}",
-                    is_directory(path) ? "holds no file in a format" : "is in no format",
-                    boost::join(registry_.Names(Format::kKind), ", "), failures_));
-    }
-    if (!others.empty())
-      notes.push_back(
-          Formatted("In {}, these were not read: {}.", path.string(), boost::join(others, ", ")));
   }
   return sources;
 }

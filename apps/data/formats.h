@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -17,14 +18,16 @@ class FormatFinder {
   FormatFinder(const Registry& registry, const std::optional<Config>& format, double size_limit);
 
   /// Returns the sources that some paths stand for. A folder that is in no format stands for its
-  /// files, in natural order, and a note names any that are left out.
+  /// files, or else its folders that are in one, in natural order, and a note names any that are
+  /// left out.
   /// @throws InputError if a path cannot be read, or is in no known format.
   std::vector<DataSource> Expand(const std::vector<std::filesystem::path>& paths,
                                  std::vector<std::string>& notes);
   Document Read(const DataSource& source);
 
  private:
-  DataSource Open(const std::filesystem::path& path) const;
+  std::vector<DataSource> Within(const DataSource& folder, std::vector<std::string>& notes);
+  InputError Unknown(const DataSource& source) const;
   const Format* Find(const DataSource& source);
 
   const Registry& registry_;

@@ -9,7 +9,7 @@
 
 namespace myna {
 
-/// Reads demonstrations, and applies the options that mend them. With a system, which may be null,
+/// Reads demonstrations, and applies the options that fix them. With a system, which may be null,
 /// they have its sizes and action space, and every ending is known.
 /// @throws InputError, naming the file and the cause, if they cannot be used.
 Dataset LoadDataset(const DataOptions& options, const Registry& registry, const System* system);

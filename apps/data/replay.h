@@ -17,14 +17,16 @@ class Replay {
   static std::optional<Replay> For(const System& system, const Dataset& data);
 
   struct Step {
-    /// The largest miss of an observation, in units of its mean change in a step; 0 if every miss
-    /// is within rounding and the system's noise, or if the next observation was not recorded.
+    /// The largest miss of an observation, in units of its usual change in a step, or of this
+    /// step's if that is larger; 0 if every miss is within rounding and the system's noise, or if
+    /// the next observation was not recorded.
     double miss = 0;
     double error = 0;  ///< The largest miss, in the observations' own units.
     double reward = 0;
     bool terminated = false;
-    bool skipped =
-        false;  ///< Its observation does not give the state, as when part of it is clipped.
+    /// Its observation does not give the state, as when part of it is clipped.
+    bool skipped = false;
+    bool compared = false;  ///< With a recorded next observation.
   };
   /// Returns each episode's steps. The data may have been edited since For.
   std::vector<std::vector<Step>> Run(const Dataset& data) const;
@@ -32,7 +34,9 @@ class Replay {
   bool CouldStart(VectorView observation) const;
 
  private:
-  Replay(const System& system, const SettableState& settable, const Dataset& data);
+  /// Measures the noise on a sample of steps whose states are known.
+  Replay(const System& system, const SettableState& settable, const Dataset& data,
+         const Table<>& observations, const Table<>& actions);
 
   /// Returns a batch of one slot a row, after a step.
   std::unique_ptr<Batch> Take(MatrixView observations, MatrixView actions, Random random) const;

@@ -14,8 +14,11 @@ struct Pick {
   int series;
   int column;
   std::string name;
+  std::string key;  ///< By its series and position, such as "action[0]", whatever its name.
 
-  bool operator==(const Pick&) const = default;
+  bool operator==(const Pick& other) const {
+    return series == other.series && column == other.column;
+  }
 };
 
 /// Which columns of a sheet are what.
@@ -29,6 +32,9 @@ struct Roles {
   std::optional<Pick> episode;
   std::optional<Pick> starts;  ///< 1 on an episode's first row.
   std::optional<Pick> ends;    ///< 1 on its last, however it ended.
+
+  /// Returns every pick, with the observations first.
+  std::vector<Pick> All() const;
 };
 
 /// What is known about a sheet besides its series.
@@ -46,6 +52,9 @@ struct RoleHints {
 /// @throws InputError if an option names no column, or two, or the columns have no clear roles.
 Roles AssignRoles(const Sheet& sheet, const DataOptions& options, const RoleHints& hints,
                   std::vector<std::string>& notes);
+
+/// Returns the names of the columns that have no role, or of their series if none of its has.
+std::vector<std::string> UnusedColumns(const Sheet& sheet, const Roles& roles);
 
 std::vector<std::string> NamesOf(const std::vector<Pick>& picks);
 /// Returns the names with commas between, and without the middle of a long list.

@@ -5,8 +5,10 @@
 #include <cmath>
 #include <limits>
 #include <map>
+#include <regex>
 #include <set>
 
+#include "apps/data/catalog.h"
 #include "core/formatted.h"
 #include "core/parallel.h"
 
@@ -25,7 +27,7 @@ SheetReader::SheetReader(const Sheet& sheet, const Roles& roles, const DataSourc
       source_(source),
       own_series_(own_series),
       actions_source_(actions_source) {
-  const std::vector<Pick> used = Used();
+  const std::vector<Pick> used = roles_.All();
   const auto length = [&](const Pick& pick) { return sheet.series[pick.series].rows; };
   const Pick& leader = !roles.actions.empty()
                            ? roles.actions[0]
@@ -50,20 +52,9 @@ SheetReader::SheetReader(const Sheet& sheet, const Roles& roles, const DataSourc
     throw Error(leader, -1, "has more than the limit of 2^31 - 2 rows");
 }
 
-std::vector<Pick> SheetReader::Used() const {
-  std::vector<Pick> used = roles_.observations;
-  for (const auto* picks : {&roles_.next_observations, &roles_.actions})
-    used.insert(used.end(), picks->begin(), picks->end());
-  for (const auto* pick : {&roles_.reward, &roles_.terminated, &roles_.truncated, &roles_.episode,
-                           &roles_.starts, &roles_.ends}) {
-    if (*pick) used.push_back(**pick);
-  }
-  return used;
-}
-
 double SheetReader::bytes() const {
   std::map<int, int> widths;
-  for (const Pick& pick : Used()) widths[pick.series] = sheet_.series[pick.series].width;
+  for (const Pick& pick : roles_.All()) widths[pick.series] = sheet_.series[pick.series].width;
   double columns = 0;
   for (const auto& [series, width] : widths) columns += width;
   return sizeof(double) * columns * static_cast<double>(rows_);
@@ -74,13 +65,16 @@ bool SheetReader::marked() const {
          roles_.truncated || !roles_.next_observations.empty();
 }
 
+RowPlaces SheetReader::PlacesOf(const Pick& pick) const {
+  return {.sheet = (pick.series < own_series_ ? source_ : actions_source_).path.string() +
+                   (sheet_.episode.empty() ? "" : ", " + sheet_.episode),
+          .place = sheet_.series[pick.series].place};
+}
+
 InputError SheetReader::Error(const Pick& pick, int64_t row, std::string_view complaint) const {
-  std::string place = sheet_.episode.empty() ? "" : ", " + sheet_.episode;
-  const Series& series = sheet_.series[pick.series];
-  if (row >= 0) place += ", " + (series.place ? series.place(row) : Formatted("row {}", row));
-  return InputError(Formatted("{}{}: column {} {}.",
-                              (pick.series < own_series_ ? source_ : actions_source_).path.string(),
-                              place, pick.name, complaint));
+  const RowPlaces places = PlacesOf(pick);
+  return InputError(Formatted("{}: column {} {}.", row >= 0 ? places.Of(row) : places.sheet,
+                              pick.name, complaint));
 }
 
 void SheetReader::Copy(const std::vector<Pick>& picks, int64_t first, MatrixSpan into) const {
@@ -102,10 +96,16 @@ void SheetReader::RequireNumber(const Pick& pick, int64_t row, double value) con
   constexpr size_t kLongestQuote = 40;
   if (std::abs(value) <= kDivergence) return;
   const Series& series = sheet_.series[pick.series];
-  const std::string text = series.text ? series.text(row) : "";
+  const std::string text = series.text ? series.text(row).substr(0, kLongestQuote) : "";
+  if (std::regex_match(text, std::regex(R"([-+]?[1-9]\d{0,2}[.,]\d{3})")))
+    throw Error(
+        pick, row,
+        Formatted(
+            R"(is "{}", whose mark may be decimal or may part thousands. Say which is )"
+            R"(decimal: demonstrations.format = {{ name = "csv", decimal = "point" }}, or "comma")",
+            text));
   if (!text.empty())
-    throw Error(pick, row,
-                Formatted("must be a finite number, but is \"{}\"", text.substr(0, kLongestQuote)));
+    throw Error(pick, row, Formatted("must be a finite number, but is \"{}\"", Printable(text)));
   throw Error(pick, row,
               std::isnan(value) ? "is empty or NaN"
                                 : Formatted("must lie within 1e18 of zero, but is {}", value));
@@ -164,18 +164,32 @@ std::vector<bool> SheetReader::Flags(const std::optional<Pick>& pick,
 }
 
 std::vector<double> SheetReader::EpisodeIds() const {
-  std::vector<double> ids = Whole(roles_.episode);
-  std::map<std::string, double> numbers;
+  if (!roles_.episode) return {};
+  const Series& series = sheet_.series[roles_.episode->series];
+  std::vector<double> ids(rows_, std::nan(""));
+  try {
+    ids = Whole(roles_.episode);
+  } catch (const UnreadableError&) {
+    if (!series.labels) throw;
+  }
+  const auto exact = [](double id) { return std::abs(id) < 0x1p53 && id == std::floor(id); };
+  if ((series.labels || series.text) && !std::ranges::all_of(ids, exact)) {
+    std::vector<std::string> labels =
+        series.labels ? series.labels() : std::vector<std::string>(rows_);
+    std::map<std::string_view, double> numbers;
+    for (int64_t r = 0; r < rows_; ++r) {
+      if (!series.labels) labels[r] = series.text(r);
+      if (!labels[r].empty()) ids[r] = numbers.try_emplace(labels[r], numbers.size()).first->second;
+    }
+    if (const std::string& last = labels.back();
+        (rows_ == 1 || last != labels[rows_ - 2]) &&
+        (boost::istarts_with(last, "total") || boost::iequals(last, "sum") ||
+         boost::iequals(last, "average") || boost::iequals(last, "mean")))
+      throw Error(*roles_.episode, rows_ - 1,
+                  Formatted("is \"{}\", so the row looks like a summary. Remove it", last));
+  }
   std::set<double> seen;
-  for (int64_t r = 0; r < std::ssize(ids); ++r) {
-    if (const auto& text = sheet_.series[roles_.episode->series].text; text && !text(r).empty())
-      ids[r] = numbers.try_emplace(text(r), numbers.size()).first->second;
-    if (const auto& text = sheet_.series[roles_.episode->series].text;
-        text && r + 1 == rows_ &&
-        (boost::istarts_with(text(r), "total") || boost::iequals(text(r), "sum") ||
-         boost::iequals(text(r), "average") || boost::iequals(text(r), "mean")))
-      throw Error(*roles_.episode, r,
-                  Formatted("is \"{}\", so the row looks like a summary. Remove it", text(r)));
+  for (int64_t r = 0; r < rows_; ++r) {
     if (std::isnan(ids[r])) RequireNumber(*roles_.episode, r, ids[r]);
     if ((r == 0 || ids[r] != ids[r - 1]) && !seen.insert(ids[r]).second)
       throw Error(
@@ -202,13 +216,15 @@ std::vector<bool> SheetReader::Jumps() const {
 // The first of these that the sheet has decides: its being one episode, ids, starts, ends.
 std::vector<SheetReader::Span> SheetReader::Cut(const std::vector<bool>& blank,
                                                 const std::vector<bool>& ends,
+                                                const std::vector<int64_t>& restarts,
                                                 std::optional<int> episode_length) const {
   const std::vector<double> ids = EpisodeIds();
   const std::vector<bool> starts = Flags(roles_.starts, blank);
   const bool by_ends = sheet_.episode.empty() && !roles_.episode && !roles_.starts;
   const bool by_jumps = by_ends && !roles_.ends && !roles_.truncated &&
                         !roles_.next_observations.empty() && std::ranges::count(blank, true) == 0;
-  const std::vector<bool> jumps = by_jumps ? Jumps() : std::vector<bool>(rows_);
+  std::vector<bool> jumps = by_jumps ? Jumps() : std::vector<bool>(rows_);
+  for (const int64_t row : restarts) jumps[row] = true;
   std::vector<Span> spans;
   int64_t first = 0;
   for (int64_t r = 0; r < rows_; ++r) {
@@ -224,10 +240,24 @@ std::vector<SheetReader::Span> SheetReader::Cut(const std::vector<bool>& blank,
   return spans;
 }
 
-void SheetReader::Read(const DataOptions& options, std::vector<Trajectory>& episodes) const {
-  for (const Pick& pick : Used()) {  // The first call loads, and is not thread-safe.
+void SheetReader::NoteDisorder(const Clock& clock, const std::vector<Span>& spans,
+                               std::vector<std::string>& notes) const {
+  for (const Span& span : spans) {
+    const std::optional<int64_t> row = clock.FirstFall(span.first, span.end);
+    if (!row) continue;
+    notes.push_back(Formatted(
+        "{}: column {} goes back within an episode. The rows were taken in the file's order; sort "
+        "them if that is wrong, or mark the episodes.",
+        PlacesOf(roles_.observations[0]).Of(*row), clock.name));
+    return;
+  }
+}
+
+SheetReader::Outcome SheetReader::Read(const DataOptions& options, Dataset& data,
+                                       std::vector<Origin>& origins) const {
+  for (const Pick& pick : roles_.All()) {  // The first call loads, and is not thread-safe.
     const Series& series = sheet_.series[pick.series];
-    series.read(0, Table<>(0, series.width).span());
+    if (pick != roles_.episode) series.read(0, Table<>(0, series.width).span());
   }
   const std::vector<bool> blank = BlankRows();
   const std::vector<bool> terminated = Flags(roles_.terminated, blank);
@@ -239,7 +269,15 @@ void SheetReader::Read(const DataOptions& options, std::vector<Trajectory>& epis
   for (int64_t r = 0; r < rows_; ++r)
     ends[r] =
         truncated[r] || (done[r] && !roles_.episode) || (terminated[r] && !early_terminations);
-  std::vector<Span> spans = Cut(blank, ends, options.episode_length);
+  const std::optional<Clock> clock = Clock::In(sheet_, rows_);
+  const std::vector<int64_t> restarts =
+      clock && !marked() && !options.episode_length && !options.episode ? clock->Restarts()
+                                                                        : std::vector<int64_t>();
+  if (!restarts.empty())
+    data.notes.push_back(
+        Formatted("An episode was taken to begin wherever column {} starts again.", clock->name));
+  std::vector<Span> spans = Cut(blank, ends, restarts, options.episode_length);
+  if (clock) NoteDisorder(*clock, spans, data.notes);
   for (Span& span : spans) {
     const int64_t last = span.end - (span.final_row ? 2 : 1);
     const int64_t end =
@@ -257,6 +295,16 @@ void SheetReader::Read(const DataOptions& options, std::vector<Trajectory>& epis
     span = {.first = span.first, .end = end + 2, .final_row = true};
   }
 
+  const auto of_observations = std::make_shared<const RowPlaces>(PlacesOf(roles_.observations[0]));
+  const auto of_actions = roles_.actions.empty()
+                              ? nullptr
+                              : std::make_shared<const RowPlaces>(PlacesOf(roles_.actions[0]));
+  for (const Span& span : spans)
+    origins.push_back({.observations = of_observations,
+                       .actions = of_actions,
+                       .first_row = span.first,
+                       .rewarded = roles_.reward.has_value()});
+  std::vector<Trajectory>& episodes = data.episodes;
   const size_t before = episodes.size();
   episodes.resize(before + spans.size());
   const auto read = [&](const Span& span, Trajectory& episode) {
@@ -300,6 +348,8 @@ void SheetReader::Read(const DataOptions& options, std::vector<Trajectory>& epis
   for (const std::exception_ptr& fault : faults) {
     if (fault) std::rethrow_exception(fault);
   }
+  return {.marked = marked() || !restarts.empty(),
+          .period = clock ? clock->Period() : std::nullopt};
 }
 
 }  // namespace myna

@@ -3,8 +3,10 @@
 #include <optional>
 #include <vector>
 
+#include "apps/data/clock.h"
+#include "apps/data/origin.h"
 #include "apps/data/roles.h"
-#include "core/trajectory.h"
+#include "core/dataset.h"
 
 namespace myna {
 
@@ -18,11 +20,14 @@ class SheetReader {
 
   /// The bytes that reading will unpack.
   double bytes() const;
-  /// Whether the sheet says where every episode ends.
-  bool marked() const;
-  /// Appends the episodes.
+  /// What reading found out, besides the episodes.
+  struct Outcome {
+    bool marked;                   ///< Whether the sheet says where every episode ends.
+    std::optional<double> period;  ///< By its clock.
+  };
+  /// Appends the episodes, their origins and any notes.
   /// @throws InputError, naming the row and column, for a cell that is missing or is not a number.
-  void Read(const DataOptions& options, std::vector<Trajectory>& episodes) const;
+  Outcome Read(const DataOptions& options, Dataset& data, std::vector<Origin>& origins) const;
 
  private:
   /// Rows `first` to `end`, of which the last may hold only a final observation.
@@ -32,7 +37,8 @@ class SheetReader {
     bool final_row;
   };
 
-  std::vector<Pick> Used() const;
+  bool marked() const;
+  RowPlaces PlacesOf(const Pick& pick) const;
   InputError Error(const Pick& pick, int64_t row, std::string_view complaint) const;
   std::vector<double> Whole(const std::optional<Pick>& pick) const;
   void Copy(const std::vector<Pick>& picks, int64_t first, MatrixSpan into) const;
@@ -43,7 +49,10 @@ class SheetReader {
   std::vector<bool> BlankRows() const;
   std::vector<bool> Jumps() const;
   std::vector<Span> Cut(const std::vector<bool>& blank, const std::vector<bool>& ends,
+                        const std::vector<int64_t>& restarts,
                         std::optional<int> episode_length) const;
+  void NoteDisorder(const Clock& clock, const std::vector<Span>& spans,
+                    std::vector<std::string>& notes) const;
 
   const Sheet& sheet_;
   const Roles& roles_;

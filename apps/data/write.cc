@@ -30,7 +30,8 @@ std::unique_ptr<Format> FormatToWrite(const fs::path& path, const std::optional<
 
 std::vector<std::string> WriteDataset(const Dataset& data, const Format& format,
                                       const fs::path& path) {
-  const fs::path target = fs::weakly_canonical(absolute(path) / "").parent_path();
+  fs::path target = fs::weakly_canonical(absolute(path));
+  if (!target.has_filename()) target = target.parent_path();
   const fs::path drafts = target.parent_path() / Formatted(".myna-{}.part", getpid());
   create_directories(drafts);
   const boost::scope::defer_guard cleanup([&] {
@@ -40,7 +41,15 @@ std::vector<std::string> WriteDataset(const Dataset& data, const Format& format,
   try {
     auto notes =
         dynamic_cast<const WritableFormat&>(format).Write(data, drafts / target.filename());
-    rename(drafts / target.filename(), target);
+    const fs::path draft = drafts / target.filename();
+    if (!is_directory(target)) {
+      rename(draft, target);
+    } else if (is_directory(draft)) {  // The empty folder stays, since a shell may be in it.
+      for (const fs::path& entry : std::vector<fs::path>(fs::directory_iterator(draft), {}))
+        rename(entry, target / entry.filename());
+    } else {
+      throw InputError(Formatted("{} is a folder, but this format is one file.", path.string()));
+    }
     return notes;
   } catch (const InputError&) {
     throw;

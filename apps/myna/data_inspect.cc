@@ -41,6 +41,7 @@ int InspectCommand(CommandLine& line) {
                        {"truncated", ended(Ending::kTruncated)},
                        {"observations", data.observation_names},
                        {"actions", data.action_names},
+                       {"rate", data.rate ? Json(*data.rate) : Json()},
                        {"notes", data.notes}},
                       /*indented=*/true);
     return 0;
@@ -49,7 +50,8 @@ int InspectCommand(CommandLine& line) {
   std::cout << FormatTable(
       {{"episodes", Formatted("{}, of {} to {} steps", data.episodes.size(), shortest->steps(),
                               longest->steps())},
-       {"steps", std::to_string(data.steps())},
+       {"steps", Formatted("{}{}", data.steps(),
+                           data.rate ? Formatted(", at {} a second", *data.rate) : "")},
        {"endings",
         Formatted("{} terminated, {} truncated, {} not known", ended(Ending::kTerminated),
                   ended(Ending::kTruncated), ended(Ending::kRunning))},

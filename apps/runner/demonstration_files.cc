@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 
 #include "apps/data/check.h"
 #include "apps/data/edits.h"
 #include "apps/data/load.h"
+#include "apps/data/repeats.h"
 #include "apps/data/roles.h"
 #include "core/checksum.h"
 #include "core/formatted.h"
@@ -30,6 +32,8 @@ DemonstrationFiles::DemonstrationFiles(const Config& config, const Context& cont
 
   data_ = LoadDataset(options, *context.registry, context.system);
   const std::string name = options.path.items[0].string();
+  if (data_.steps() == 1 && holdout < 1)
+    throw InputError(Formatted("{} has only one row, which is too few to learn from.", name));
   PinChecksum(checksum, "demonstrations.checksum", ChecksumOf(data_), name);
   config_ = schema.Write();
 
@@ -54,26 +58,41 @@ DemonstrationFiles::DemonstrationFiles(const Config& config, const Context& cont
   HoldOut(holdout, Random(seed, "held out"));
 }
 
-// Adjacent steps are nearly the same, so steps are never held out one by one.
+// Adjacent steps are nearly the same, so steps are never held out one by one. Copies of an episode
+// go wherever it does.
 void DemonstrationFiles::HoldOut(double share, Random random) {
   std::vector<Trajectory>& all = data_.episodes;
   const auto part = [&](int count) {
     return std::clamp(static_cast<int>(std::lround(share * count)), 1, count - 1);
   };
   if (share == 1) std::swap(all, held_out_);
-  if (share == 0 || share == 1 || data_.steps() == 1) return;
-  if (all.size() == 1) {
-    const int steps = all[0].steps();
-    held_out_.push_back(Stretch(all[0], steps - part(steps), part(steps)));
-    all[0] = Stretch(all[0], 0, steps - part(steps));
-    all[0].ending = Ending::kTruncated;
-    return;
+  if (share == 0 || share == 1) return;
+  const std::vector<int> originals = Originals(data_);
+  std::map<int, std::vector<Trajectory>> copies;
+  std::vector<int> kept;
+  for (int e = 0; e < std::ssize(all); ++e) {
+    if (originals[e] == e) kept.push_back(e);
+    copies[originals[e]].push_back(std::move(all[e]));
   }
-  for (int left = part(static_cast<int>(all.size())); left > 0; --left) {
-    std::swap(all[random.Below(static_cast<int>(all.size()))], all.back());
-    held_out_.push_back(std::move(all.back()));
-    all.pop_back();
+  all.clear();
+  if (kept.size() == 1) {
+    const int longest = std::ranges::max_element(copies[0], {}, &Trajectory::steps)->steps();
+    const int cut = longest > 1 ? longest - part(longest) : 1;
+    for (Trajectory& episode : copies[0]) {
+      if (episode.steps() > cut) {
+        held_out_.push_back(Segment(episode, cut, episode.steps() - cut));
+        episode = Segment(episode, 0, cut);
+        episode.ending = Ending::kTruncated;
+      }
+    }
+  } else {
+    for (int left = part(static_cast<int>(kept.size())); left > 0; --left) {
+      std::swap(kept[random.Below(static_cast<int>(kept.size()))], kept.back());
+      std::ranges::move(copies[kept.back()], std::back_inserter(held_out_));
+      kept.pop_back();
+    }
   }
+  for (const int e : kept) std::ranges::move(copies[e], std::back_inserter(all));
 }
 
 const Spaces& DemonstrationFiles::spaces() const {

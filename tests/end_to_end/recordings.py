@@ -1,6 +1,8 @@
 """Demonstrations played in Gymnasium, and the files that other tools would save them in."""
 
+import gzip
 import json
+import shutil
 from pathlib import Path
 
 import gymnasium
@@ -8,6 +10,8 @@ import h5py
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet
+import scipy.io
+import zarr
 
 from tests.end_to_end.program import as_json, myna
 
@@ -15,6 +19,7 @@ CONTROLLERS = {
     "MountainCar-v0": lambda x: 2 * int(x[1] >= 0),
     "CartPole-v1": lambda x: int(np.dot([0.1, 0.3, 3, 1], x) > 0),
     "Pendulum-v1": lambda x: np.float32([np.clip(x[2] * (0.9 - x[0]) - 3 * x[1], -2, 2)]),
+    "Reacher-v5": lambda x: np.float32(np.sin(9 * x[:2] + x[6:8]) / 3),
     "Acrobot-v1": lambda x: 2 * int(x[5] > 2 * x[4]),
 }
 
@@ -70,6 +75,14 @@ def loaded(path, *flags):
 
 def inspected(path, *flags):
     return as_json("data", "inspect", path, *flags)
+
+
+def refusal(path, *flags):
+    return myna("data", "inspect", path, *flags, status=2).stderr
+
+
+def notes(path, *flags):
+    return " ".join(inspected(path, *flags)["notes"])
 
 
 def write_hdf5(path, arrays):
@@ -236,7 +249,107 @@ def csv_folder(episodes):
     return "data"
 
 
+def d3rlpy_2(episodes):
+    """With observations that are a tuple."""
+    arrays = {
+        "columns": [b"observations", b"actions", b"rewards", b"terminated"],
+        "num_episodes": len(episodes),
+        "version": "2.1",
+    }
+    for k, e in enumerate(episodes):
+        arrays |= {
+            f"observations_{k}_0": e["obs"][:-1, :1],
+            f"observations_{k}_1": e["obs"][:-1, 1:],
+            f"actions_{k}": e["acts"].reshape(len(e["acts"]), -1),
+            f"rewards_{k}": e["rews"][:, None],
+            f"terminated_{k}": e["terminated"],
+        }
+    return write_hdf5("data.h5", arrays)
+
+
+def maniskill(episodes):
+    """Its observations' members are in the order of their making, which is not that of their names."""
+    with h5py.File("data.h5", "w") as file:
+        for k, e in enumerate(episodes):
+            arrays, group = flat([e]), file.create_group(f"traj_{k}", track_order=True)
+            seen = group.create_group("obs", track_order=True)
+            seen["extra"], seen["agent"] = e["obs"][:, :1], e["obs"][:, 1:]
+            seen["sensor_data/top/depth"] = np.zeros((len(e["obs"]), 4, 4, 1), "u2")
+            group["actions"], group["rewards"] = e["acts"], e["rews"]
+            group["terminated"] = arrays["terminals"] | np.roll(arrays["terminals"], -1)
+            group["truncated"] = arrays["timeouts"]
+    return "data.h5"
+
+
+def hdf5_groups(episodes):
+    parts = {"obs": "obs", "actions": "acts", "rewards": "rews"}
+    return write_hdf5(
+        "data.h5",
+        {f"runs/take{k}/{a}": e[b] for k, e in enumerate(episodes) for a, b in parts.items()},
+    )
+
+
+def numbered_arrays(episodes):
+    np.savez(
+        "data.npz",
+        **{f"{key}_{k}": e[key] for k, e in enumerate(episodes) for key in ("obs", "acts", "rews")},
+    )
+    return "data.npz"
+
+
+def zarr_folder(episodes, version=3, **options):
+    arrays, root = flat(episodes), zarr.open_group("data.zarr", mode="w", zarr_format=version)
+    for name, array in {
+        "data/state": arrays["observations"],
+        "data/action": arrays["actions"],
+        "data/reward": arrays["rewards"],
+        "data/img": np.zeros((len(arrays["actions"]), 2, 2, 3), "u1"),
+        "meta/episode_ends": np.cumsum([len(e["acts"]) for e in episodes]),
+    }.items():
+        root.create_array(name, data=array, chunks=(97, *[2] * (array.ndim - 1)), **options)
+    return "data.zarr"
+
+
+def zarr_zip(episodes):
+    blosc = {"id": "blosc", "cname": "zstd", "shuffle": 2}
+    folder = zarr_folder(episodes, 2, compressors=blosc, order="F")
+    return shutil.make_archive("data.zarr", "zip", base_dir=folder)
+
+
+def matlab(episodes):
+    """With a column for each step."""
+    arrays = flat(episodes)
+    scipy.io.savemat("data.mat", {"log": {k: a.T for k, a in arrays.items()}}, do_compression=True)
+    return "data.mat"
+
+
+def matlab_structures(episodes):
+    runs = np.empty(len(episodes), [("obs", object), ("acts", object), ("rews", object)])
+    for k, e in enumerate(episodes):
+        runs[k] = (e["obs"], e["acts"], e["rews"])
+    scipy.io.savemat("data.mat", {"runs": runs, "gain": 2.0, "author": "nobody"})
+    return "data.mat"
+
+
+def packed_tables(episodes):
+    for k, file in enumerate(Path(csv_folder(episodes)).glob("run_*")):
+        text = file.read_bytes()
+        packed = gzip.compress(text) if k % 2 else pa.compress(text, "zstd", asbytes=True)
+        file.with_suffix(".txt.gz" if k % 2 else ".txt.zst").write_bytes(packed)
+        file.unlink()
+    return "data"
+
+
 WRITERS = [
+    d3rlpy_2,
+    maniskill,
+    hdf5_groups,
+    numbered_arrays,
+    zarr_folder,
+    zarr_zip,
+    matlab,
+    matlab_structures,
+    packed_tables,
     d4rl,
     d4rl_without_timeouts,
     d3rlpy,

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from tests.end_to_end.program import as_json, myna, sets
-from tests.end_to_end.recordings import d4rl, flat, inspected, play, stable_baselines
+from tests.end_to_end.recordings import d4rl, flat, inspected, loaded, play, stable_baselines
 from tests.end_to_end.test_classic_control import TASKS
 
 
@@ -23,7 +23,7 @@ def test_gymnasiums_own_episodes_pass(system):
 
 @pytest.mark.parametrize("shift", [1, -1])
 @pytest.mark.parametrize("system", TASKS)
-def test_a_shift_is_found_and_its_option_mends_it(system, shift):
+def test_a_shift_is_found_and_its_option_fixes_it(system, shift):
     episodes = [{**e, "acts": np.roll(e["acts"], shift, axis=0)} for e in play(TASKS[system])]
     [finding] = check(stable_baselines(episodes), system, status=1)["findings"]
     assert finding.endswith(f"Set demonstrations.shift = {shift}.")
@@ -68,8 +68,8 @@ def test_another_order_and_another_scale_are_both_found():
     order, scale = check(d4rl(episodes), "pendulum", status=1)["findings"]
     assert '["observations[1]", "observations[2]", "observations[0]"]' in order
     assert "action_scale = 2" in scale
-    mends = ["--observations=observations[1],observations[2],observations[0]", "--action-scale=2"]
-    assert check("data.hdf5", "pendulum", *mends)["findings"] == []
+    fixes = ["--observations=observations[1],observations[2],observations[0]", "--action-scale=2"]
+    assert check("data.hdf5", "pendulum", *fixes)["findings"] == []
 
 
 def test_other_physics_is_counted_and_misleads_only_if_it_is_far_off():
@@ -118,3 +118,67 @@ def test_a_systems_own_noise_is_no_fault():
     myna("record", "--system=linear", "--expert=lqr", *noisy, "--episodes=20", "--out=a.csv")
     assert check("a.csv", "linear", *noisy)["findings"] == []
     check("a.csv", "linear", *sets("system.noise=0"), status=1)
+
+
+LINEAR = sets("system.states=3", "system.actions=2", "system.horizon=20", "system.noise=0")
+
+
+def linear_steps():
+    myna("record", "--system=linear", "--expert=lqr", *LINEAR, "--episodes=40", "--out=a.npz")
+    return loaded("a.npz")
+
+
+def test_one_bad_episode_or_one_wild_step_is_a_fault():
+    arrays = linear_steps()
+    actions = arrays["actions"].copy()
+    actions[140:160] *= 30
+    np.savez("b.npz", **arrays | {"actions": actions})
+    assert "episode 7 comes from" in check("b.npz", "linear", *LINEAR, status=1)["findings"][-1]
+    arrays["observations"][205, 1] = 1e5
+    np.savez("b.npz", **arrays)
+    assert "episode 10 step 4" in check("b.npz", "linear", *LINEAR, status=1)["findings"][-1]
+
+
+def test_one_negated_action_is_found_and_its_option_fixes_it():
+    arrays = linear_steps()
+    np.savez("b.npz", **arrays | {"actions": arrays["actions"] * [1, -1]})
+    [finding] = check("b.npz", "linear", *LINEAR, status=1)["findings"]
+    assert "action_scale = [1.0, -1.0]" in finding
+    assert check("b.npz", "linear", *LINEAR, "--action-scale=[1,-1]")["findings"] == []
+
+
+@pytest.mark.parametrize(("scale", "zero"), [(1, 0), (1e-6, 0), (1e6, 0), (1, 1e6), (1e-3, 1e3)])
+def test_the_verdict_is_the_same_in_any_units_and_from_any_zero(scale, zero):
+    system = sets("system.a=[[1.0]]", "system.b=[[1.0]]", "system.noise=0", "system.horizon=50")
+    u = np.random.default_rng(0).normal(size=(4, 50, 1))
+    counted = np.round(u.cumsum(1) * 7) / 7  # As by a coarse sensor.
+    for x, status in ((u.cumsum(1), 0), (counted, 0), (1.5 * u.cumsum(1), 1)):
+        np.savez("a.npz", obs=zero + scale * x[:, :-1], actions=scale * u[:, 1:])
+        check("a.npz", "linear", *system, status=status)
+
+
+def test_a_check_that_compares_nothing_does_not_pass():
+    arrays = flat(play("Pendulum-v1"))
+    np.savez("a.npz", obs=arrays["observations"], timeouts=arrays["timeouts"])
+    np.savez("b.npz", obs=arrays["observations"], acts=arrays["actions"], done=np.ones(600))
+    for path in ("a.npz", "b.npz"):
+        result = check(path, "pendulum", status=1)
+        assert not result["checked"] and not result["misleading"]
+
+
+@pytest.mark.parametrize(
+    ("edit", "finding"),
+    [
+        (lambda u: u, None),
+        (lambda u: u[:, ::-1], '["actions[1]", "actions[0]"]'),
+        (lambda u: u * [-1, 1], "action_scale = [-1.0, 1.0]"),
+    ],
+    ids=["sound", "swapped", "negated"],
+)
+def test_without_replay_the_actions_effects_show_their_order_and_signs(edit, finding):
+    episodes = [e | {"acts": edit(e["acts"])} for e in play("Reacher-v5", 6)]
+    result = check(
+        d4rl(episodes), "gymnasium", *sets("system.id=Reacher-v5"), status=int(bool(finding))
+    )
+    assert result["method"] == "effects"
+    assert finding in result["findings"][0] if finding else result["findings"] == []

@@ -12,13 +12,17 @@ from minari.data_collector import EpisodeBuffer
 
 from tests.end_to_end import recordings
 from tests.end_to_end.program import myna
-from tests.end_to_end.recordings import WRITERS, episode_numbers, flat, inspected, loaded, play
+from tests.end_to_end.recordings import (
+    WRITERS,
+    episode_numbers,
+    flat,
+    inspected,
+    loaded,
+    play,
+    refusal,
+)
 
 SYSTEMS = {"MountainCar-v0": "mountain_car", "Pendulum-v1": "pendulum"}
-
-
-def refusal(path, *flags):
-    return myna("data", "inspect", path, *flags, status=2).stderr
 
 
 @pytest.mark.parametrize("task", SYSTEMS)
@@ -162,7 +166,17 @@ def test_nothing_is_unpickled_and_impostors_are_named():
     assert "Stable-Baselines3" in myna("eval", "agent.zip", status=2).stderr
 
 
-@pytest.mark.parametrize("write", [recordings.d4rl, recordings.imitation_npz, recordings.parquet])
+@pytest.mark.parametrize(
+    "write",
+    [
+        recordings.d4rl,
+        recordings.imitation_npz,
+        recordings.parquet,
+        recordings.zarr_zip,
+        recordings.matlab,
+        recordings.matlab_structures,
+    ],
+)
 def test_a_file_that_is_cut_off_is_refused(write):
     path = Path(write(play()))
     path.write_bytes(path.read_bytes()[:-200])

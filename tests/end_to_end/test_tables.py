@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 from tests.end_to_end.program import myna
-from tests.end_to_end.recordings import inspected, loaded
+from tests.end_to_end.recordings import inspected, loaded, notes, refusal
 
 CLEAN = """\
 episode,obs_0,obs_1,action_0,reward,terminated
@@ -53,6 +53,12 @@ FORMS = {
     "trailing separators": each_line(lambda line: line + ","),
     "other order": each_line(reordered),
     "units": lambda text: text.replace("\n", "\n-,m,m/s,N,J,-\n", 1),
+    "units in words": lambda text: text.replace("\n", "\n,degrees,°/s,newtons,points,\n", 1),
+    "units with a 1": lambda text: text.replace("\n", "\n1,m,m/s,N·m,J,1\n", 1),
+    "row labels": lambda text: "".join(
+        f'"{k}",{line}' if k else line for k, line in enumerate(text.splitlines(keepends=True))
+    ),
+    "a row commented out": lambda text: text.replace("\n1,-3,", "\n#1,9,9,9,9,0\n1,-3,"),
     "words for flags": lambda text: text.replace(",0\n", ",False\n").replace(",1\n", ",True\n"),
     "notes": each_line(lambda line: ('"a, b",' if line[0].isdigit() else "note,") + line),
 }
@@ -202,3 +208,54 @@ def test_a_columns_name_cannot_become_a_formula():
     header = next(csv.reader(Path("out.csv").read_text().splitlines()))
     assert all(re.fullmatch(r"[a-z]\w*", name) for name in header)
     assert inspected("out.csv")["observation_size"] == 2
+
+
+def column(separator, *cells):
+    lines = [f"obs{separator}action", *(f"{cell}{separator}-7" for cell in cells)]
+    return saved("\n".join(lines) + "\n")
+
+
+@pytest.mark.parametrize(
+    ("separator", "cell", "decimal"),
+    [
+        ("\t", "2,500", "point"),
+        (",", '"2,500"', "point"),
+        (";", "2.500", "comma"),
+        ("\t", "2.500", "comma"),
+    ],
+)
+def test_a_mark_that_may_part_thousands_is_refused_with_its_cell(separator, cell, decimal):
+    table = column(separator, 800, cell, 900)
+    assert f'line 3: column obs is "{cell.strip(chr(34))}"' in refusal(table)
+    found = loaded(table, f"--format={{name='csv', decimal='{decimal}'}}")
+    assert found["observations"].ravel().tolist() == [800, 2500, 900]
+
+
+@pytest.mark.parametrize(
+    ("cells", "numbers"),
+    [
+        (["2,500", "0,25"], [2.5, 0.25]),
+        (["2,500", "1,000.5"], [2500, 1000.5]),
+        (["2.500", "1.000.000"], [2500, 1e6]),
+        (["2.500", "3.125"], [2.5, 3.125]),
+        (["1 200,5", "3"], [1200.5, 3]),
+        (["4"] * 400 + ["2,500", "0,5"], [4] * 400 + [2.5, 0.5]),
+    ],
+)
+def test_other_cells_settle_what_a_mark_means(cells, numbers):
+    assert loaded(column("\t", *cells))["observations"].ravel().tolist() == numbers
+
+
+@pytest.mark.parametrize("style", ["{:.4f}", "{!r}", "{:.3e}"])
+def test_a_file_that_is_cut_inside_its_last_number_is_refused(style):
+    rows = np.random.default_rng(0).normal(size=(20, 2)).tolist()
+    text = "obs,action\n" + "\n".join(",".join(map(style.format, row)) for row in rows)
+    assert inspected(saved(text))["steps"] == 20
+    cut = saved(text[: text.rindex(".") + 3])
+    assert "line 21: column action has fewer digits" in refusal(cut)
+    assert inspected(cut, "--actions=[]")["steps"] == 20
+
+
+def test_names_that_are_not_in_utf8_are_noted():
+    Path("a.csv").write_bytes("obs_höhe,action\n1.5,2.5\n".encode("latin1"))
+    assert "not in UTF-8" in notes("a.csv")

@@ -1,9 +1,11 @@
 """Demonstrations, to and from NumPy."""
 
 import hashlib
+import json
 import re
 import tempfile
 import warnings
+import zipfile
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -44,8 +46,17 @@ class Dataset:
     """Recorded episodes. Make one with `load` or `from_arrays`."""
 
     def __init__(
-        self, arrays: Mapping[str, NDArray[Any]], notes: list[str], options: Table
+        self,
+        arrays: Mapping[str, NDArray[Any]],
+        notes: list[str],
+        options: Table,
+        description: bytes = b"",
     ) -> None:
+        # The comment of the program's npz: "myna", and a JSON object of names, limits and the rate.
+        self._description = description
+        described = json.loads(description.removeprefix(b"myna") or "{}")
+        self.observation_names: tuple[str, ...] = tuple(described.get("observations", ()))
+        self.action_names: tuple[str, ...] = tuple(described.get("actions", ()))
         # What the arrays themselves cannot say.
         self._options = {key: options.get(key) for key in ("choices", "action_low", "action_high")}
         self._arrays = arrays
@@ -62,7 +73,7 @@ class Dataset:
         with tempfile.TemporaryDirectory() as folder:
             notes = _convert(path, Path(folder, "read.npz"), [], options, hidden)
             with np.load(Path(folder, "read.npz")) as arrays:
-                return cls(dict(arrays), notes, options)
+                return cls(dict(arrays), notes, options, arrays.zip.comment)
 
     @classmethod
     def from_arrays(
@@ -118,6 +129,8 @@ class Dataset:
         """Writes CSV, npz or Minari, by the extension or by `format`."""
         with tempfile.NamedTemporaryFile(suffix=".npz") as file:
             np.savez(file.name, allow_pickle=False, **self._arrays)
+            with zipfile.ZipFile(file.name, "a") as archive:
+                archive.comment = self._description
             flags = ["--force", *([f"--to={format}"] if format else [])]
             notes = _convert(file.name, path, flags, self._options, hidden=file.name)
         for note in notes:
@@ -125,8 +138,8 @@ class Dataset:
                 warnings.warn(note, stacklevel=2)
 
     def _store(self, folder: Path) -> Path:
-        """Saves it under a name that only the same numbers get."""
-        digest = hashlib.sha256()
+        """Saves it under a name that only the same numbers and names get."""
+        digest = hashlib.sha256(self._description)
         for name, array in self._arrays.items():
             digest.update(f"{name} {array.shape} {array.dtype}".encode())
             digest.update(array.data)

@@ -1,0 +1,180 @@
+#include "apps/data/oddities.h"
+
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "apps/data/repeats.h"
+#include "apps/data/roles.h"
+#include "apps/data/spread.h"
+#include "core/formatted.h"
+
+namespace myna {
+namespace {
+
+std::string NameOf(size_t episode, const std::vector<Origin>& origins) {
+  if (origins.empty() || origins.front().observations == origins.back().observations)
+    return Formatted("episode {}", episode);
+  return Formatted("episode {} ({})", episode, origins[episode].observations->sheet);
+}
+
+struct Cell {
+  double distance;  // From its column's median.
+  size_t episode;
+  int64_t step;
+};
+
+// A wild reading is this many times as far from the median as any other.
+constexpr double kGap = 20;
+
+// Returns the cells past the first such gap, of those `far` out, given how far the rest reach.
+std::vector<Cell> PastGap(std::vector<Cell> far, double rest) {
+  std::ranges::sort(far, {}, &Cell::distance);
+  auto first = far.begin();
+  for (; first != far.end() && (rest == 0 || first->distance <= kGap * rest); ++first)
+    rest = first->distance;
+  far.erase(far.begin(), first);
+  return far;
+}
+
+void NoteWild(Dataset& data, Table<> Trajectory::* part, const std::vector<std::string>& names,
+              const std::vector<Origin>& origins,
+              std::shared_ptr<const RowPlaces> Origin::* places) {
+  constexpr size_t kFew = 3;
+  constexpr size_t kMostNotes = 5;
+  const std::vector<Spread> spreads = SpreadsOf(data, part);
+  std::vector<std::vector<Cell>> far(names.size());
+  std::vector<double> rest(names.size());
+  for (size_t e = 0; e < data.episodes.size(); ++e) {
+    const Table<>& values = data.episodes[e].*part;
+    const double* value = values.values().data();
+    for (int64_t t = 0; t < data.episodes[e].steps(); ++t) {
+      for (size_t j = 0; j < names.size(); ++j) {
+        const double distance = std::abs(*value++ - spreads[j].median);
+        if (distance > kGap * spreads[j].reach) {
+          far[j].push_back({.distance = distance, .episode = e, .step = t});
+        } else {
+          rest[j] = std::max(rest[j], distance);
+        }
+      }
+    }
+  }
+  size_t noted = 0;
+  for (size_t j = 0; j < names.size() && noted < kMostNotes; ++j) {
+    const std::vector<Cell> wild = PastGap(std::move(far[j]), rest[j]);
+    std::set<double> distances;
+    std::set<size_t> episodes;
+    for (const Cell& cell : wild) {
+      distances.insert(cell.distance);
+      episodes.insert(cell.episode);
+    }
+    // Many different ones in many episodes are a pattern, such as starts that settle in one step.
+    if (wild.empty() ||
+        (distances.size() > kFew && episodes.size() > 1 && std::ssize(wild) > data.steps() / 100))
+      continue;
+    const Cell first = std::ranges::min(
+        wild, {}, [](const Cell& cell) { return std::pair(cell.episode, cell.step); });
+    const Origin& origin = origins[first.episode];
+    data.notes.push_back(Formatted(
+        "{}: column {} is {}, far from its usual {:.6g} ± {:.2g}{}. If that marks a missing or bad "
+        "reading, fix or remove it.",
+        (origin.*places)->Of(origin.first_row + first.step), names[j],
+        (data.episodes[first.episode].*part)[first.step][j], spreads[j].median, spreads[j].reach,
+        wild.size() > 1 ? Formatted(", and so are {} more of its rows", wild.size() - 1) : ""));
+    ++noted;
+  }
+}
+
+template <class Test>
+bool AtEveryStep(const Dataset& data, const Test& test) {
+  for (const Trajectory& episode : data.episodes) {
+    for (int t = 0; t < episode.steps(); ++t) {
+      if (!test(episode.observations[t], episode.actions[t])) return false;
+    }
+  }
+  return true;
+}
+
+}  // namespace
+
+void NoteUnlikeEpisodes(Dataset& data, const std::vector<Origin>& origins) {
+  const auto compare = [&](std::string_view what, std::string_view consequence, const auto& has) {
+    std::array<std::vector<size_t>, 2> sides;
+    for (size_t e = 0; e < data.episodes.size(); ++e) sides[has(e) ? 1 : 0].push_back(e);
+    const bool lacking = sides[0].size() <= sides[1].size();
+    std::vector<std::string> names;
+    for (const size_t e : sides[lacking ? 0 : 1]) names.push_back(NameOf(e, origins));
+    if (names.empty()) return;
+    data.notes.push_back(Formatted("Unlike the other {}, these episodes {} {}: {}.{}",
+                                   data.episodes.size() - names.size(), lacking ? "lack" : "have",
+                                   what, ListOf(names), consequence));
+  };
+  compare("rewards", " So no returns are known.", [&](size_t e) { return origins[e].rewarded; });
+  compare("a mark of how they ended", "",
+          [&](size_t e) { return data.episodes[e].ending != Ending::kRunning; });
+  compare("an observation after the last action", " A row may have been lost.",
+          [&](size_t e) { return data.episodes[e].has_last_observation(); });
+}
+
+void NoteWildReadings(Dataset& data, const std::vector<Origin>& origins) {
+  NoteWild(data, &Trajectory::observations, data.observation_names, origins, &Origin::observations);
+  NoteWild(data, &Trajectory::actions, data.action_names, origins, &Origin::actions);
+}
+
+void NoteRepeats(Dataset& data, const std::vector<Origin>& origins) {
+  const std::vector<int> originals = Originals(data);
+  std::vector<std::string> pairs;
+  for (int e = 0; e < std::ssize(originals); ++e) {
+    if (originals[e] != e)
+      pairs.push_back(
+          Formatted("{} repeats {}", NameOf(e, origins), NameOf(originals[e], origins)));
+  }
+  if (pairs.empty()) return;
+  data.notes.push_back(
+      Formatted("{} of the {} episodes are duplicates: {}. Each copy counts in training, and is "
+                "held out only "
+                "with its original.",
+                pairs.size(), originals.size(), ListOf(pairs)));
+}
+
+void NoteCopiedActions(Dataset& data) {
+  const std::vector<Spread> spreads = SpreadsOf(data, &Trajectory::actions);
+  std::vector<std::string> pairs;
+  for (size_t j = 0; j < spreads.size(); ++j) {
+    for (size_t i = 0; i < data.observation_names.size() && spreads[j].reach > 0; ++i) {
+      if (!AtEveryStep(data, [&](const VectorView& x, const VectorView& u) {
+            return std::abs(x[i] - u[j]) <= 1e-4 * spreads[j].reach;
+          }))
+        continue;
+      pairs.push_back(Formatted("action {} equals observation {}", data.action_names[j],
+                                data.observation_names[i]));
+      break;
+    }
+  }
+  if (pairs.empty()) return;
+  data.notes.push_back(Formatted(
+      "At every step, {}. A policy will learn only to copy what it sees, and so to hold still. If "
+      "the "
+      "next position is the target, set demonstrations.shift = 1; if the observations record the "
+      "action, leave that out with demonstrations.observations.",
+      ListOf(pairs)));
+}
+
+void NoteFlagsAmongActions(Dataset& data) {
+  std::vector<std::string> flags;
+  for (size_t j = 0; j < data.action_names.size(); ++j) {
+    if (!data.column_keys[data.observation_names.size() + j].ends_with(']') &&
+        AtEveryStep(data, [&](const VectorView& /*x*/, const VectorView& u) {
+          return u[j] == 0 || u[j] == 1;
+        }))
+      flags.push_back(data.action_names[j]);
+  }
+  if (flags.empty() || flags.size() == data.action_names.size()) return;
+  data.notes.push_back(
+      Formatted("These were taken as actions, but are only ever 0 or 1: {}. If they are flags, "
+                "leave them out "
+                "with demonstrations.actions.",
+                ListOf(flags)));
+}
+
+}  // namespace myna

@@ -1,0 +1,315 @@
+"""Files are read as they describe themselves, and nothing is dropped or merged in silence."""
+
+import json
+import zipfile
+from pathlib import Path
+
+import h5py
+import myna as module
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+import scipy.io
+import zarr
+
+from tests.end_to_end import recordings
+from tests.end_to_end.program import as_json, myna, sets
+from tests.end_to_end.recordings import flat, inspected, loaded, notes, play, refusal, write_hdf5
+
+
+def noise(*shape, seed=0):
+    return np.random.default_rng(seed).normal(size=shape)
+
+
+def table(path="a.csv", rows=60, seed=0, **columns):
+    x, v, u = noise(3, rows, seed=seed)
+    frame = pd.DataFrame({"episode": np.arange(rows) // 20, "obs_x": x, "obs_v": v, "action_u": u})
+    frame.assign(**columns).to_csv(path, index=False)
+    return path
+
+
+def lerobot(folder, names, state, action, fps=30):
+    for part in ("meta", "data/chunk-000"):
+        Path(folder, part).mkdir(parents=True)
+    frame = pd.DataFrame({"observation.state": list(state), "action": list(action)})
+    frame["episode_index"] = np.arange(len(state)) // 10
+    for k, rows in enumerate((frame[:10], frame[10:])):
+        rows.to_parquet(f"{folder}/data/chunk-000/file-00{k}.parquet", index=False)
+    feature = {"dtype": "float32", "shape": [state.shape[1]], "names": names}
+    info = {"fps": fps, "features": {"observation.state": feature, "action": feature}}
+    Path(folder, "meta/info.json").write_text(json.dumps(info))
+    return folder
+
+
+@pytest.mark.parametrize(
+    "names", [["grip", "lift"], {"motors": ["grip", "lift"]}, {"lift": 1, "grip": 0}]
+)
+def test_joints_are_matched_and_chosen_by_name(names):
+    x, u = noise(2, 40, 2)
+    lerobot("both/a", ["lift", "grip"], x[:20], u[:20])
+    lerobot("both/b", names, x[20:, ::-1], u[20:, ::-1])
+    found = loaded("both")
+    np.testing.assert_array_equal(np.c_[found["observations"], found["actions"]], np.c_[x, u])
+    assert inspected("both")["actions"] == ["lift", "grip"]
+    found = loaded("both", "--observations=grip", "--actions=grip,lift")
+    np.testing.assert_array_equal(
+        np.c_[found["observations"], found["actions"]], np.c_[x[:, 1], u[:, ::-1]]
+    )
+
+
+def test_other_joints_and_other_rates_are_not_pooled():
+    x, u = noise(2, 20, 2)
+    lerobot("rates/a", ["lift", "grip"], x, u), lerobot("rates/b", ["lift", "grip"], u, x, fps=50)
+    assert "rate of 50" in refusal("rates")
+    lerobot("joints/a", ["lift", "grip"], x, u), lerobot("joints/b", ["lift", "turn"], u, x)
+    assert "lift, turn" in refusal("joints")
+    Path("logs").mkdir()
+    for k, period in enumerate((0.01, 0.05)):
+        table(f"logs/{k}.csv", seed=k, time=period * np.arange(60))
+    assert "every 0.05" in notes("logs")
+
+
+def test_naming_an_arrays_columns_leaves_its_checksum_alone():
+    def checksum(names):
+        path = lerobot(str(names), names, *noise(2, 30, 2))
+        myna(
+            "run",
+            "--learner=bc",
+            f"--out={path}/run",
+            *sets(f'demonstrations.path="{path}"', "learner.steps=1"),
+        )
+        return Path(path, "run/config.toml").read_text().partition("checksum")[2].split()[1]
+
+    assert checksum(None) == checksum(("lift", "grip"))
+
+
+@pytest.mark.parametrize("out", ["out.npz", "out-v0"])
+def test_names_limits_and_the_rate_are_written_and_read_back(out):
+    source = lerobot("a", ["lift", "grip"], *noise(2, 20, 2))
+    myna("data", "convert", source, out, "--action-low=-9", "--action-high=[8,9]")
+    data = module.Dataset.load(out)
+    assert data.observation_names == data.action_names == ("lift", "grip")
+    data.save("again.npz")
+    assert inspected("again.npz")["rate"] == 30
+    myna("data", "convert", "again.npz", "last-v0")
+    space = json.loads(json.loads(Path("last-v0/data/metadata.json").read_text())["action_space"])
+    assert (space["low"], space["high"]) == ([-9, -9], [8, 9])
+
+
+@pytest.mark.parametrize("out", ["out.csv", "out.npz", "out-v0"])
+@pytest.mark.parametrize("choices", [0, 7])
+def test_choices_and_every_digit_survive_a_conversion(out, choices):
+    northing = 5.4e6 + noise(60) / 3
+    source = table(action_u=np.arange(60) % 3, obs_x=northing)
+    myna("data", "convert", source, out, f"--choices={choices}")
+    assert inspected(out)["choices"] == (choices or None)
+    np.testing.assert_array_equal(loaded(out)["observations"][:, 0], northing)
+
+
+@pytest.mark.parametrize("names", [("obs_1", "obs_0"), ("q2", "q1"), ("obs_q10", "obs_q9")])
+def test_a_chosen_order_survives_a_conversion(names):
+    x = noise(60, 2)
+    source = table(**{names[1]: x[:, 1], names[0]: x[:, 0]}, mask=x[:, 0] > 0)
+    myna("data", "convert", source, "b.csv", f"--observations={','.join(names)}", "--actions=mask")
+    np.testing.assert_array_equal(loaded("b.csv")["observations"], x)
+    assert inspected("b.csv")["action_size"] == 1
+
+
+def test_an_archives_arrays_keep_their_order():
+    np.savez("a.npz", obs_speed=noise(9), obs_angle=noise(9, seed=1), action=noise(9, seed=2))
+    assert inspected("a.npz")["observations"] == ["obs_speed", "obs_angle"]
+
+
+def test_flags_are_not_actions_and_every_unused_column_is_named():
+    actions = ["action_analog_pedal", "action_log_pressure", "action_pad_x", "action_is"]
+    others = ["action_is_pad", "action_valid", "action_log_prob", "actions.mask", "obsRate", "note"]
+    source = table(**dict(zip(actions + others, noise(10, 60, seed=1), strict=True)))
+    assert inspected(source)["actions"] == ["action_u", *actions]
+    unused = f"These columns were not used: {', '.join(others)}."
+    assert unused in myna("data", "convert", source, "b.csv").stderr
+    run = as_json("run", "--learner=bc", *sets(f"demonstrations.path={source}", "learner.steps=1"))
+    assert unused in run["warnings"]
+    assert "only ever 0 or 1: action_on" in notes(table(action_on=np.arange(60) % 2))
+
+
+def test_what_a_format_leaves_out_is_named():
+    episodes = play()
+    assert all(name in notes(recordings.imitation_npz(episodes)) for name in ("infos", "terminal"))
+    path = recordings.robomimic(episodes)
+    with h5py.File(path, "a") as file:
+        for demo in file["data"].values():
+            demo["obs/wrist"] = np.ones((len(demo["actions"]), 12, 12), "f4")
+    assert inspected(path)["observation_size"] == 2
+    assert all(name in notes(path) for name in ("obs/wrist", "obs/image", "dones"))
+
+
+@pytest.mark.parametrize(
+    "ids", [2**62 + np.arange(3), np.array(["1.1", "1.10", "1.100"]), np.array(["#7", "#8", "9"])]
+)
+@pytest.mark.parametrize("kind", ["csv", "parquet", "npz", "h5"])
+def test_episodes_are_told_apart_by_their_exact_ids(kind, ids):
+    columns = {"episode": np.repeat(ids, 4), "obs": noise(12), "action": noise(12, seed=1)}
+    if kind == "npz":
+        np.savez("a.npz", **columns)
+    elif kind == "h5":
+        write_hdf5(
+            "a.h5", {k: a.astype("S") if a.dtype.kind == "U" else a for k, a in columns.items()}
+        )
+    else:
+        getattr(pd.DataFrame(columns), f"to_{kind}")(f"a.{kind}", index=False)
+    assert np.flatnonzero(loaded(f"a.{kind}")["episode_starts"]).tolist() == [0, 4, 8]
+
+
+@pytest.mark.parametrize("lengths", [[4, 4, 4], [3, 7, 2]])
+def test_imitations_discrete_observations_are_episodes_and_one_hot_for_a_system(lengths):
+    episodes = [
+        {"obs": np.arange(n + 1), "acts": np.full(n, 2), "rews": np.ones(n)} for n in lengths
+    ]
+    path = recordings.imitation_folder(episodes)
+    assert (inspected(path)["episodes"], inspected(path)["longest"]) == (3, max(lengths))
+    found = loaded(path, "--system=gymnasium", *sets("system.id=FrozenLake-v1"))
+    np.testing.assert_array_equal(
+        found["observations"],
+        np.eye(16)[flat([e | {"terminated": True} for e in episodes])["observations"]],
+    )
+
+
+def test_three_axes_are_never_guessed_where_two_readings_fit():
+    arrays = {"observations": noise(30, 4, 2), "actions": noise(30, 3)}
+    np.savez("a.npz", **arrays, episode=np.arange(30) // 15)
+    assert (inspected("a.npz")["episodes"], inspected("a.npz")["observation_size"]) == (2, 8)
+    np.savez("a.npz", **arrays)
+    assert "30 episodes or 30 steps" in refusal("a.npz")
+    assert inspected("a.npz", "--format={name='npz', stacked=true}")["steps"] == 90
+
+
+def test_lengths_and_a_clock_mark_episodes_and_missing_time_outs_are_noted():
+    arrays = {"states": noise(12, 2), "actions": noise(12, 1, seed=1)}
+    for marks in (
+        {"traj_lengths": [5, 7]},
+        {"episode_ends": [5, 12]},
+        {"time": np.r_[0:5, 0:7] / 10},
+    ):
+        np.savez("a.npz", **arrays, **marks)
+        assert np.flatnonzero(loaded("a.npz")["episode_starts"]).tolist() == [0, 5]
+    np.savez("a.npz", **arrays, episode_ends=[5, 11])
+    assert "stop at 11" in refusal("a.npz")
+    assert "no time-outs" in notes(write_hdf5("a.h5", arrays | {"terminals": np.arange(12) == 8}))
+    assert "line 9: column t goes back" in notes(table(t=np.r_[0:6, 7, 6, 8:60]))
+
+
+def test_an_episode_unlike_the_others_is_named():
+    path = recordings.hdf5_groups(play())
+    with h5py.File(path, "a") as file:
+        file["runs/take1/obs"].parent["short"] = file["runs/take1/obs"][:-1]
+        del file["runs/take1/obs"], file["runs/take2/rewards"]
+        file["runs/take1"].move("short", "obs")
+    assert "lack rewards: episode 2" in notes(path)
+    assert "after the last action: episode 1" in notes(path)
+    with h5py.File(path, "a") as file:
+        file["runs/take2/obs_extra"] = np.ones(len(file["runs/take2/obs"]))
+    assert "runs/take2" in refusal(path)
+
+
+def test_copies_are_named_and_never_straddle_the_holdout():
+    Path("d").mkdir()
+    frame = pd.read_csv(table("d/a.csv", rows=100))
+    frame[:-5].round(4).to_csv("d/b.csv", index=False)
+    assert "episode 9 (d/b.csv) repeats episode 4 (d/a.csv)" in notes("d")
+    for seed in range(3):
+        options = sets("demonstrations.path=d", "learner.steps=1500")
+        error = as_json("run", "--learner=bc", f"--seed={seed}", *options)["metrics"][
+            "held_out_error"
+        ]
+        assert error["value"] > 0.9 * error["predicting_mean"]  # The actions are noise.
+
+
+@pytest.mark.parametrize(("scale", "zero"), [(1, 0), (1e-6, 0), (1e3, 1e9)])
+def test_a_wild_reading_is_named_in_any_units(scale, zero):
+    x = noise(600, seed=3)
+    assert notes(table(rows=600, obs_v=zero + scale * x * 0.9 ** (np.arange(600) % 20))) == ""
+    x[[317, 400]] = -999
+    assert "line 319: column obs_v" in notes(table(rows=600, obs_v=zero + scale * x))
+
+
+def test_an_action_that_is_the_state_is_noted_and_one_row_is_refused():
+    x = noise(20, 2).cumsum(0)
+    assert "action grip equals observation grip" in notes(lerobot("a", ["lift", "grip"], x, x))
+    assert "equals" not in notes("a", "--shift=1")
+    one = sets(f"demonstrations.path={table(rows=1)}")
+    assert "only one row" in myna("run", "--learner=bc", *one, status=2).stderr
+
+
+LFS = b"version https://git-lfs.github.com/spec/v1\noid sha256:0\nsize 9\n"
+
+
+@pytest.mark.parametrize(
+    ("damage", "cause"), [(b"", "is empty"), (LFS, "Git LFS"), (b"PAR1{x", "damaged")]
+)
+@pytest.mark.parametrize(
+    ("write", "file"),
+    [
+        (recordings.lerobot, "meta/info.json"),
+        (recordings.lerobot, "data/chunk-000/file-001.parquet"),
+        (recordings.imitation_folder, "data-00001-of-00002.arrow"),
+        (recordings.imitation_folder, "state.json"),
+        (None, "data/main_data.hdf5"),
+        (None, "data/metadata.json"),
+    ],
+)
+def test_a_refusal_inside_a_folder_names_the_file_and_its_cause(write, file, damage, cause):
+    if write is None:
+        myna("data", "convert", table(), "data")
+    else:
+        write(play())
+    Path("data", file).write_bytes(damage)
+    assert f"data/{file} " in refusal("data") and cause in refusal("data")
+
+
+@pytest.mark.parametrize("version", [2, 3])
+@pytest.mark.parametrize("codec", [None, "gzip"])
+def test_zarrs_other_codecs_are_read_and_a_damaged_chunk_is_named(version, codec):
+    named = {"id": codec} if version == 2 else {"name": codec, "configuration": {"level": 1}}
+    path = recordings.zarr_folder(play(), version, compressors=codec and named)
+    stored = zarr.open_group(path)["data/state"][:]
+    np.testing.assert_array_equal(loaded(path)["observations"], stored)
+    chunk = Path(path, "data/state", "1.0" if version == 2 else "c/1/0")
+    chunk.write_bytes(chunk.read_bytes()[:-20])
+    assert f"{chunk} is damaged" in refusal(path)
+    chunk.unlink()
+    assert "chunks of data/state" in notes(path)
+
+
+def test_matlabs_cells_vectors_and_hdf5_files_are_read():
+    x, u = noise(2, 9, 2)
+    cells = {name: np.empty(2, object) for name in ("obs", "actions")}
+    cells["obs"][:], cells["actions"][:] = [x[:7].T, x[7:].T], [u[:7].T, u[7:].T]
+    scipy.io.savemat("cells.mat", cells)
+    scipy.io.savemat("vectors.mat", {"obs_b": x[:, 0], "obs_a": x[:, 1:], "action": u})
+    with h5py.File("new.mat", "w", userblock_size=512) as file:
+        for name, array in (("obs", x), ("action", u)):
+            file[name] = array.T
+            file[name].attrs["MATLAB_class"] = np.bytes_("double")
+    with open("new.mat", "r+b") as file:
+        file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM")
+    for name in ("cells.mat", "vectors.mat", "new.mat"):
+        found = loaded(name)
+        np.testing.assert_array_equal(np.c_[found["observations"], found["actions"]], np.c_[x, u])
+
+
+def test_a_workbook_is_to_be_saved_as_csv():
+    Path("d").mkdir()
+    with zipfile.ZipFile("d/a.xlsx", "w") as book:
+        book.writestr("[Content_Types].xml", "<Types/>")
+    assert "Save it as CSV" in refusal("d/a.xlsx") and "d/a.xlsx is a workbook" in refusal("d")
+    table("d/b.csv")
+    assert "a.xlsx" in notes("d")
+
+
+def test_a_packed_table_that_is_cut_off_or_huge_is_refused():
+    packed = pa.compress(Path(table(rows=600)).read_bytes(), "gzip", asbytes=True)
+    Path("a.csv.gz").write_bytes(packed[:-50])
+    assert "cut off" in refusal("a.csv.gz")
+    Path("a.csv.zst").write_bytes(pa.compress(b"1,2\n" * 10**6, "zstd", asbytes=True))
+    assert "size_limit" in refusal("a.csv.zst", "--size-limit=0.001")
