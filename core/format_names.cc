@@ -51,14 +51,16 @@ bool IsActionName(std::string_view name) {
 
 bool IsImage(std::string_view name, std::span<const int64_t> shape, size_t item_bytes) {
   constexpr int64_t kLeastSide = 8;
-  if (shape.size() < 3) return false;
-  const auto sides =
-      std::ranges::count_if(shape.subspan(1), [](int64_t side) { return side >= kLeastSide; });
+  constexpr int64_t kLeastJpeg = 300;
+  if (shape.size() < 2 || IsActionName(name.substr(name.rfind('/') + 1))) return false;
   static const std::set<std::string> kWords{"depth",  "image", "images",      "img",
                                             "pixels", "rgb",   "segmentation"};
-  return item_bytes == 1 || sides >= 2 ||
-         std::ranges::any_of(WordsOf(name),
-                             [](const std::string& word) { return kWords.contains(word); });
+  const bool named = std::ranges::any_of(
+      WordsOf(name), [](const std::string& word) { return kWords.contains(word); });
+  if (shape.size() == 2) return item_bytes == 1 && shape[1] >= (named ? kLeastSide : kLeastJpeg);
+  return item_bytes == 1 || named || std::ranges::count_if(shape.subspan(1), [](int64_t side) {
+                                       return side >= kLeastSide;
+                                     }) > 1;
 }
 
 }  // namespace myna

@@ -7,6 +7,7 @@
 #include "apps/data/effects.h"
 #include "apps/data/fixes.h"
 #include "apps/data/replay.h"
+#include "apps/data/rerun.h"
 #include "apps/data/roles.h"
 #include "core/formatted.h"
 
@@ -238,6 +239,8 @@ DataCheck CheckData(const Dataset& data, const DataOptions& options, const Syste
     return check;  // No system need take an action that is not one of its choices.
   const std::optional<Replay> replay = Replay::For(system, data);
   std::vector<Fix> fixes = Fixes(data, options, system.spaces().action);
+  if (!replay && !data.action_names.empty() && CheckFromStarts(data, system, fixes, check))
+    return check;
   if (!replay && !data.action_names.empty() && CheckEffects(data, system, fixes, check.findings)) {
     check.method = DataCheck::Method::kEffects;
     return check;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
+#include <cmath>
 
 namespace myna {
 
@@ -14,10 +15,11 @@ bool IsClockName(std::string_view name) {
 
 std::optional<Clock> Clock::In(const Sheet& sheet, int64_t rows) {
   for (const Series& series : sheet.series) {
-    if (!IsClockName(series.name) || series.width != 1 || series.rows != rows || series.text)
-      continue;
+    if (!IsClockName(series.name) || series.width != 1 || series.rows != rows) continue;
     Clock clock{.name = series.name, .values = std::vector<double>(rows)};
     try {
+      series.read(0, {clock.values.data(), 1, 1});
+      if (std::isnan(clock.values[0])) continue;  // Such as a date.
       series.read(0, {clock.values.data(), rows, 1});
     } catch (const std::runtime_error&) {
       continue;  // Nobody chose it, so it need not be readable.

@@ -12,9 +12,6 @@ namespace {
 
 constexpr int kSamples = 256;
 
-// The share of a step's usual change that a miss must exceed, beyond rounding and noise.
-constexpr double kSlack = 2e-3;
-
 Table<> Blurred(Table<> rows, const Eigen::ArrayXd& quanta, Random& random) {
   for (int i = 0; i < rows.rows(); ++i) {
     for (int j = 0; j < quanta.size(); ++j) rows[i][j] += quanta[j] * random.Uniform(-0.5, 0.5);

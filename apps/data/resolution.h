@@ -5,6 +5,9 @@
 
 namespace myna {
 
+/// The share of a step's usual change that a miss must exceed, beyond rounding and noise.
+inline constexpr double kSlack = 2e-3;
+
 /// Returns each observation's mean change in a step, without the few that a wild reading makes.
 Eigen::ArrayXd UsualChanges(const Dataset& data);
 

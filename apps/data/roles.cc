@@ -103,7 +103,11 @@ void GuessObservations(const Sheet& sheet, const Catalog& own, const DataOptions
   const bool named = hints.document.named;
   roles.observations = Remaining(own, roles);
   const auto rows = [&](const Pick& pick) { return sheet.series[pick.series].rows; };
-  if (options.observations || !hints.document.observations.empty() || roles.observations.empty() ||
+  const bool described = !hints.document.observations.empty() ||
+                         std::ranges::any_of(hints.document.left_out, [](const std::string& name) {
+                           return IsObservationName(name);
+                         });
+  if (options.observations || described || roles.observations.empty() ||
       std::ranges::count(roles.observations, rows(roles.observations[0]), rows) <
           std::ssize(roles.observations) ||
       (named && !roles.actions.empty() && hints.actions_document == nullptr)) {

@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
 
+#include "apps/data/rerun.h"
 #include "apps/myna/commands.h"
 #include "apps/myna/data_request.h"
 #include "apps/runner/expert_training.h"
@@ -67,14 +68,14 @@ int RecordCommand(CommandLine& line) {
   TrainExpert(*trial.task, {}, unwatched);
 
   // They are not the test episodes, so a policy that learns from them is never tested on them.
-  const Dataset data{.episodes = Rollout(system, driver,
-                                         {.stream = Random(context.seed, "demonstrations"),
-                                          .count = options.episodes}),
-                     .observation_names = Numbered("obs", system.spaces().observation.size()),
-                     .action_names = Numbered("action", system.spaces().action.size()),
-                     .action_space = system.spaces().action,
-                     .rewarded = system.rewarded(),
-                     .notes = {}};
+  const Dataset data{
+      .episodes = Rollout(system, driver,
+                          {.stream = RecordingStream(context.seed), .count = options.episodes}),
+      .observation_names = Numbered("obs", system.spaces().observation.size()),
+      .action_names = Numbered("action", system.spaces().action.size()),
+      .action_space = system.spaces().action,
+      .rewarded = system.rewarded(),
+      .notes = {}};
   if (const auto diverged = std::ranges::count_if(data.episodes, &Trajectory::diverged);
       diverged > 0)
     throw std::runtime_error(Formatted("{} of the {} episodes diverged, so nothing was written.",

@@ -182,3 +182,19 @@ def test_without_replay_the_actions_effects_show_their_order_and_signs(edit, fin
     )
     assert result["method"] == "effects"
     assert finding in result["findings"][0] if finding else result["findings"] == []
+
+
+def test_a_recording_is_played_again_from_its_starts_where_no_state_can_be_set():
+    system = sets("system.id=Acrobot-v1", "system.horizon=30")
+    Path("rule.py").write_text("def pump(x):\n    return 2 * int(x[5] > 0)\n")
+    expert = sets("expert.name=python", "expert.callable=rule:pump", "expert.folder=.")
+    myna(
+        "record", "--system=gymnasium", *system, *expert, "--seed=3", "--episodes=5", "--out=a.npz"
+    )
+    assert check("a.npz", "gymnasium", *system)["replayed_steps"] == 150
+    arrays = loaded("a.npz")
+    np.savez("b.npz", **arrays | {"actions": 2 - arrays["actions"]})
+    assert "opposite order" in check("b.npz", "gymnasium", *system, status=1)["findings"][0]
+    arrays["actions"][67] = 1
+    np.savez("b.npz", **arrays)
+    assert "episode 2 from step 7" in check("b.npz", "gymnasium", *system, status=1)["findings"][0]

@@ -140,6 +140,7 @@ def test_what_a_format_leaves_out_is_named():
     with h5py.File(path, "a") as file:
         for demo in file["data"].values():
             demo["obs/wrist"] = np.ones((len(demo["actions"]), 12, 12), "f4")
+            demo["obs/jpeg"] = np.ones((len(demo["actions"]), 900), "u1")
     assert inspected(path)["observation_size"] == 2
     assert all(name in notes(path) for name in ("obs/wrist", "obs/image", "dones"))
 
@@ -182,6 +183,10 @@ def test_three_axes_are_never_guessed_where_two_readings_fit():
     np.savez("a.npz", **arrays)
     assert "30 episodes or 30 steps" in refusal("a.npz")
     assert inspected("a.npz", "--format={name='npz', stacked=true}")["steps"] == 90
+    root = zarr.open_group("a.zarr", mode="w")
+    for name in ("obs", "action"):
+        root[name] = noise(3, 10, 2)
+    assert "not a row of numbers" in refusal("a.zarr")
 
 
 def test_lengths_and_a_clock_mark_episodes_and_missing_time_outs_are_noted():

@@ -6,12 +6,13 @@ import subprocess
 import sys
 from pathlib import Path
 
-import gymnasium
 import h5py
 import minari
 import numpy as np
 import pytest
 from gymnasium import spaces
+from gymnasium.vector.utils import concatenate, create_empty_array
+from minari.data_collector import EpisodeBuffer
 
 from tests.end_to_end.program import myna
 from tests.end_to_end.recordings import d4rl, inspected, loaded, notes, play, refusal
@@ -28,29 +29,30 @@ def box(*shape):
     return spaces.Box(-2, 3, shape, np.float64)
 
 
-class Noise(gymnasium.Env):
-    def __init__(self, seen, taken):
-        self.observation_space, self.action_space = seen, taken
-        seen.seed(0), taken.seed(1)
-
-    def reset(self, *, seed=None, options=None):
-        self.left = 6
-        return self.observation_space.sample(), {}
-
-    def step(self, action):
-        self.left -= 1
-        return self.observation_space.sample(), 1.0, self.left == 0, False, {}
-
-
 def record(seen, taken, storage="hdf5"):
-    """Returns the observation and action of each step."""
-    env, steps = minari.DataCollector(Noise(seen, taken), data_format=storage), []
+    """Saves three episodes of six random steps, and returns each step's observation and action."""
+
+    def batch(space, items):
+        return concatenate(space, items, create_empty_array(space, len(items)))
+
+    seen.seed(0)
+    taken.seed(1)
+    buffers, steps = [], []
     for _ in range(3):
-        x, ended = env.reset()[0], False
-        while not ended:
-            steps.append((x, taken.sample()))
-            x, _, ended, _, _ = env.step(steps[-1][1])
-    env.create_dataset("set-v0")
+        x, u = [seen.sample() for _ in range(7)], [taken.sample() for _ in range(6)]
+        steps += zip(x, u, strict=False)
+        buffers.append(
+            EpisodeBuffer(
+                observations=batch(seen, x),
+                actions=batch(taken, u),
+                rewards=[1.0] * 6,
+                terminations=[False] * 5 + [True],
+                truncations=[False] * 6,
+            )
+        )
+    minari.create_dataset_from_buffers(
+        "set-v0", buffers, observation_space=seen, action_space=taken, data_format=storage
+    )
     return steps
 
 

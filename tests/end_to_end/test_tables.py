@@ -237,7 +237,7 @@ def test_a_mark_that_may_part_thousands_is_refused_with_its_cell(separator, cell
         (["2,500", "0,25"], [2.5, 0.25]),
         (["2,500", "1,000.5"], [2500, 1000.5]),
         (["2.500", "1.000.000"], [2500, 1e6]),
-        (["2.500", "3.125"], [2.5, 3.125]),
+        (["2.500", "\u22120.5"], [2.5, -0.5]),
         (["1 200,5", "3"], [1200.5, 3]),
         (["4"] * 400 + ["2,500", "0,5"], [4] * 400 + [2.5, 0.5]),
     ],
@@ -259,3 +259,8 @@ def test_a_file_that_is_cut_inside_its_last_number_is_refused(style):
 def test_names_that_are_not_in_utf8_are_noted():
     Path("a.csv").write_bytes("obs_höhe,action\n1.5,2.5\n".encode("latin1"))
     assert "not in UTF-8" in notes("a.csv")
+
+
+def test_three_decimals_are_in_doubt_in_one_column_but_not_in_a_fixed_format():
+    assert 'is "2.500"' in refusal(column("\t", "2.500", "3.125"))
+    assert loaded(saved("obs\taction\n350.125\t1.500\n"))["observations"].item() == 350.125

@@ -5,10 +5,13 @@
 #include <arrow/extension_type.h>
 #include <arrow/io/file.h>
 #include <arrow/ipc/reader.h>
+#include <arrow/memory_pool.h>
 #include <arrow/util/thread_pool.h>
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
+#include <deque>
+#include <mutex>
 
 #include "core/formatted.h"
 #include "core/number_text.h"
@@ -224,6 +227,14 @@ void AddSheets(const arrow::Table& table, Document& document) {
       Gather(name, Flattened(*table.column(j)->Slice(row, 1)), {},
              document.sheets[before + row].series);
   }
+}
+
+arrow::MemoryPool& NewPool(const DataSource& source) {
+  static std::mutex mutex;
+  static auto* const pools = new std::deque<arrow::CappedMemoryPool>;
+  const std::scoped_lock lock(mutex);
+  return pools->emplace_back(arrow::default_memory_pool(),
+                             static_cast<int64_t>(std::min(source.size_limit, 1e18)));
 }
 
 std::shared_ptr<arrow::Table> ReadArrow(const DataSource& source, arrow::MemoryPool& pool) {

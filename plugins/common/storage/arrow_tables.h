@@ -38,7 +38,11 @@ std::vector<Series> SeriesOf(const arrow::Table& table, const NumberParser& pars
 /// sheet for each.
 void AddSheets(const arrow::Table& table, Document& document);
 
-/// Returns the table in an Arrow file or stream. `pool` must outlive it.
+/// Returns a pool that holds no more than the source's limit. It is never destroyed, since Arrow's
+/// threads may still free buffers after a table is read.
+arrow::MemoryPool& NewPool(const DataSource& source);
+
+/// Returns the table in an Arrow file or stream.
 /// @throws InputError if it outgrows the pool, which stands for the source's limit.
 std::shared_ptr<arrow::Table> ReadArrow(const DataSource& source, arrow::MemoryPool& pool);
 

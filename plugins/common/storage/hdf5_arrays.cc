@@ -72,7 +72,8 @@ std::optional<Series> SeriesOf(const HighFive::Group& group, const std::string& 
   using Class = HighFive::DataTypeClass;
   const Class type = array.getDataType().getClass();  // h5py's flags are enumerations.
   const size_t item_bytes = array.getDataType().getSize();
-  const bool image = IsImage(name, shape, item_bytes);
+  const bool image = IsImage(name, shape, item_bytes) &&
+                     (of_steps || shape.size() != 3 || item_bytes == 1 || !IsObservationName(name));
   const bool matrices =
       std::count_if(shape.begin() + 1, shape.end(), [](int64_t length) { return length > 1; }) > 1;
   Series series = Series::Unreadable(name, shape[0], "is not a row of numbers for each step");

@@ -8,6 +8,8 @@
 namespace myna {
 namespace {
 
+constexpr std::string_view kMinus = "\u2212";
+
 char OtherThan(char mark) { return mark == '.' ? ',' : '.'; }
 
 size_t LeadingDigits(std::string_view text) {
@@ -35,6 +37,8 @@ std::optional<double> ParseGrouped(std::string_view cell, char mark) {
 }
 
 std::optional<double> ParseAny(std::string_view cell, char mark) {
+  if (cell.starts_with(kMinus))
+    return ParseAny("-" + std::string(cell.substr(kMinus.size())), mark);
   const std::optional<double> plain = ParseNumber(cell, mark);
   return plain ? plain : ParseGrouped(cell, mark);
 }
@@ -50,9 +54,8 @@ void Notation::Observe(size_t column, std::string_view cell) {
   const std::optional<double> with_point = ParseAny(cell, '.');
   const std::optional<double> with_comma = ParseAny(cell, ',');
   if (with_point && with_comma) {
-    if (*with_point == *with_comma) whole_ = column;
-    if (cell.find('.') != std::string_view::npos) doubtful_ = column;
-    mixed_ = mixed_ || (whole_ == column && doubtful_ == column);
+    (*with_point == *with_comma ? whole_ : doubtful_).insert(column);
+    mixed_ = mixed_ || (whole_.contains(column) && doubtful_.contains(column));
   } else if (with_point || with_comma) {
     ++(with_point ? points_ : commas_);
     grouped_ = grouped_ || cell.find(with_point ? ',' : '.') != std::string_view::npos;
@@ -65,13 +68,18 @@ std::optional<char> Notation::mark() const {
   return points_ > 0 ? std::optional('.') : std::nullopt;
 }
 
+// Spreadsheets that part thousands with points write semicolons or tabs. Several columns that all
+// have three decimals come from a fixed format.
+bool Notation::DoubtsPoints() const {
+  return separator_ == ';' || (separator_ != ',' && mixed_) ||
+         (separator_ == '\t' && doubtful_.size() == 1);
+}
+
 std::optional<double> Notation::Parse(std::string_view cell) const {
+  if (cell.starts_with(kMinus)) return Parse("-" + std::string(cell.substr(kMinus.size())));
   const std::optional<char> known = mark();
   const char decimal = known.value_or('.');
-  // A point is decimal unless semicolons, or whole numbers in its column, cast doubt on that.
-  if (!known && separator_ != ',' && (separator_ == ';' || mixed_) &&
-      cell.find('.') != std::string_view::npos)
-    return std::nullopt;
+  if (!known && DoubtsPoints() && cell.find('.') != std::string_view::npos) return std::nullopt;
   if (const std::optional<double> plain = ParseNumber(cell, decimal)) return plain;
   const bool doubtful = ParseNumber(cell, OtherThan(decimal)).has_value();
   return doubtful && !given_ && !grouped_ ? std::nullopt : ParseGrouped(cell, decimal);

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <set>
 #include <string_view>
 
 namespace myna {
@@ -16,7 +17,6 @@ class Notation {
   /// `given` is the decimal mark, if the user knows it.
   Notation(char separator, std::optional<char> given);
 
-  /// Takes the cells column by column.
   void Observe(size_t column, std::string_view cell);
   /// Keeps the decimal mark from changing, if it is known.
   void Settle() { settled_ = mark(); }
@@ -25,16 +25,18 @@ class Notation {
   std::optional<double> Parse(std::string_view cell) const;
 
  private:
+  bool DoubtsPoints() const;
+
   char separator_;
   bool given_;
   std::optional<char> settled_;
   int64_t points_ = 0;  // The cells that can only have a decimal point,
   int64_t commas_ = 0;  // or a decimal comma.
   bool grouped_ = false;
-  // The last columns in which a whole number, and one such as 1.200, were seen.
-  std::optional<size_t> whole_;
-  std::optional<size_t> doubtful_;
-  bool mixed_ = false;
+  // The columns that have whole numbers, and ones such as 1.200.
+  std::set<size_t> whole_;
+  std::set<size_t> doubtful_;
+  bool mixed_ = false;  // Whether a column has both.
 };
 
 }  // namespace myna

@@ -1,5 +1,3 @@
-#include <arrow/memory_pool.h>
-#include <deque>
 #include <nlohmann/json.hpp>
 
 #include "core/files.h"
@@ -29,8 +27,7 @@ class Imitation final : public Format {
       for (const auto& entry : json.at("_data_files"))
         files.emplace_back(entry.at("filename").get<std::string>());
     });
-    auto& pool = pools_.emplace_back(arrow::default_memory_pool(),
-                                     static_cast<int64_t>(std::min(source.size_limit, 1e18)));
+    arrow::MemoryPool& pool = NewPool(source);
     // An episode of a row a step may go on in the next file.
     std::vector<std::shared_ptr<arrow::Table>> tables;
     tables.reserve(files.size());
@@ -41,9 +38,6 @@ class Imitation final : public Format {
     if (!tables.empty()) AddSheets(*Checked(arrow::ConcatenateTables(tables)), document);
     return document;
   }
-
- private:
-  mutable std::deque<arrow::CappedMemoryPool> pools_;  // They must outlive the documents.
 };
 
 }  // namespace

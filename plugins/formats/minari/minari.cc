@@ -1,6 +1,4 @@
-#include <arrow/memory_pool.h>
 #include <algorithm>
-#include <deque>
 
 #include "core/files.h"
 #include "core/format.h"
@@ -62,7 +60,8 @@ Document ReadHdf5(const DataSource& file, Json& metadata) {
 }
 
 // Each episode has a folder of tables, whose last row is padding but for its observation.
-Document ReadTables(const fs::path& folder, const DataSource& source, arrow::MemoryPool& pool) {
+Document ReadTables(const fs::path& folder, const DataSource& source) {
+  arrow::MemoryPool& pool = NewPool(source);
   Document document;
   double bytes = 0;
   for (const fs::path& episode : SortedEntries(folder)) {
@@ -135,10 +134,7 @@ class Minari final : public Format, public WritableFormat {
                                   : source;
       document = file.Reading([&] { return ReadHdf5(file, metadata); });
     } else {
-      document =
-          ReadTables(folder, source,
-                     pools_.emplace_back(arrow::default_memory_pool(),
-                                         static_cast<int64_t>(std::min(source.size_limit, 1e18))));
+      document = ReadTables(folder, source);
     }
     description.Reading([&] { Describe(metadata, hdf5, source, document); });
     return document;
@@ -147,9 +143,6 @@ class Minari final : public Format, public WritableFormat {
   std::vector<std::string> Write(const Dataset& data, const fs::path& path) const override {
     return WriteMinari(data, path);
   }
-
- private:
-  mutable std::deque<arrow::CappedMemoryPool> pools_;  // They must outlive the documents.
 };
 
 }  // namespace

@@ -222,6 +222,12 @@ std::optional<Series> ZarrSeries(const std::shared_ptr<const Store>& store,
                 name, rows, static_cast<int>(width),
                 [store, array, source](MatrixSpan all) { Load(*store, *array, source, all); });
   series.image = IsImage(name, array->shape, array->type.size());
+  // Unless something marks the episodes, three axes may be episodes by steps.
+  if (array->shape.size() == 3 && array->shape[1] > 1 && array->shape[2] > 1 && !series.image &&
+      name.find_first_of("0123456789") == std::string::npos &&
+      std::ranges::none_of(
+          *store, [](const auto& file) { return file.first.find("episode") != std::string::npos; }))
+    series = Series::Unreadable(name, rows, "is not a row of numbers for each step");
   if (array->shape.size() == 1 && array->type.size() > 0 && array->unknown.empty())
     series.labels = [store, array, source] { return Items(*store, *array, source); };
 
