@@ -159,6 +159,14 @@ Dataset Openings(const Dataset& data, int most) {
   return sample;
 }
 
+// Whether the fit rests on how the actions vary, and not on their level, which a joint that presses
+// on its stop can mimic.
+bool FollowsInTime(Dataset data, const LinearModel& model, const Eigen::ArrayXd& before) {
+  const Eigen::ArrayXd after = model.Misfit(data);
+  for (Trajectory& episode : data.episodes) episode.actions.span().colwise().reverseInPlace();
+  return (4 * after < before.min(model.Misfit(data)) && before > kPoor).any();
+}
+
 // Applies the fix that helps most, if it helps enough, and returns it.
 std::optional<Fix> ApplyBest(Dataset& data, const LinearModel& model,
                              const std::vector<Fix>& fixes) {
@@ -178,7 +186,8 @@ std::optional<Fix> ApplyBest(Dataset& data, const LinearModel& model,
   if (best == nullptr) return std::nullopt;
   Dataset edited = data;
   best->apply(edited);
-  if (!FarBetter(model.Misfit(edited), before)) return std::nullopt;
+  if (!FarBetter(model.Misfit(edited), before) || !FollowsInTime(edited, model, before))
+    return std::nullopt;
   data = std::move(edited);
   return *best;
 }
@@ -217,13 +226,15 @@ bool CheckEpisodes(const Dataset& data, const LinearModel& model, const std::vec
   }
   std::vector<double> sorted = misfits;
   std::ranges::sort(sorted);
+  const double usual = sorted[(sorted.size() - 1) / 2];
   std::vector<std::string> odd;
   bool explained = false;
   for (size_t e = 0; e < misfits.size(); ++e) {
-    if (misfits[e] <= kPoor + (4 * sorted[(sorted.size() - 1) / 2])) continue;
+    if (misfits[e] <= kPoor + (4 * usual)) continue;
     odd.push_back(std::to_string(e));
     Dataset one = alone(e);
-    explained = explained || (odd.size() <= kMostTried && ApplyBest(one, model, fixes));
+    explained = explained || (odd.size() <= kMostTried && ApplyBest(one, model, fixes) &&
+                              model.Misfit(one).maxCoeff() < (2 * usual) + 0.02);
   }
   if (odd.empty()) return true;
   findings.push_back(
@@ -252,9 +263,15 @@ bool CheckEffects(const Dataset& data, const System& system, std::vector<Fix> fi
   // ones.
   std::erase_if(fixes, [](const Fix& fix) { return fix.resizes; });
   const size_t before = findings.size();
-  while (const std::optional<Fix> fix = ApplyBest(sample, model, fixes)) {
-    findings.push_back({fix->explain(sample), true});
-    std::erase_if(fixes, [&](const Fix& other) { return other.option == fix->option; });
+  // Swapping two actions fits as well as swapping what they move, so the actions are tried first.
+  for (const bool of_actions : {true, false}) {
+    std::vector<Fix> left = fixes;
+    std::erase_if(left,
+                  [&](const Fix& fix) { return (fix.option == "observations") == of_actions; });
+    while (const std::optional<Fix> fix = ApplyBest(sample, model, left)) {
+      findings.push_back({fix->explain(sample), true});
+      std::erase_if(left, [&](const Fix& other) { return other.option == fix->option; });
+    }
   }
   if (findings.size() > before) return true;
   if (!CheckEpisodes(data, model, fixes, findings)) return findings.back().misleading;

@@ -19,7 +19,7 @@ CONTROLLERS = {
     "MountainCar-v0": lambda x: 2 * int(x[1] >= 0),
     "CartPole-v1": lambda x: int(np.dot([0.1, 0.3, 3, 1], x) > 0),
     "Pendulum-v1": lambda x: np.float32([np.clip(x[2] * (0.9 - x[0]) - 3 * x[1], -2, 2)]),
-    "Reacher-v5": lambda x: np.float32(np.sin(9 * x[:2] + x[6:8]) / 3),
+    "Reacher-v5": lambda x: np.float32(np.sin([50, 70] * x[6:8] + 1) / 4 - x[6:8] / 20),
     "Acrobot-v1": lambda x: 2 * int(x[5] > 2 * x[4]),
 }
 
