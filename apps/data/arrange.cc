@@ -65,10 +65,11 @@ std::map<std::string, Parts> ByNumber(const Sheet& sheet) {
   std::set<std::string> observed;
   std::set<std::string> acted;
   std::set<int> widths;
+  std::set<int64_t> lengths;
   for (const Series& series : sheet.series) {
     const size_t end = series.name.find_last_not_of("0123456789");
     if (end == std::string::npos || end + 1 == series.name.size() || series.name[end] != '_') {
-      if (IsEssential(series.name) || boost::istarts_with(series.name, "reward")) return {};
+      if (IsEssential(series.name)) return {};
       continue;
     }
     const Parts& part =
@@ -77,10 +78,31 @@ std::map<std::string, Parts> ByNumber(const Sheet& sheet) {
     if (!IsObservationName(part.name)) continue;
     observed.insert(part.episode);
     widths.insert(series.width);
+    lengths.insert(series.rows);
   }
   if (observed.size() < 2 || observed != acted || widths.size() > 1 || widths.contains(1))
     return {};
-  return parts;
+  // Two arms or agents have just such a pair of arrays each.
+  return observed.size() == 2 && lengths.size() == 1 && parts.size() == 4
+             ? std::map<std::string, Parts>()
+             : parts;
+}
+
+// Whether an array outside several parts has a row for each of their steps, so that they run
+// together.
+bool ShareSteps(const Sheet& sheet, const std::map<std::string, Parts>& parts) {
+  std::set<std::string> episodes;
+  std::set<int64_t> lengths;
+  for (const Series& series : sheet.series) {
+    const auto part = parts.find(series.name);
+    if (part == parts.end() || !IsActionName(part->second.name)) continue;
+    episodes.insert(part->second.episode);
+    lengths.insert(series.rows);
+  }
+  return episodes.size() > 1 && lengths.size() == 1 && !lengths.contains(std::ssize(episodes)) &&
+         std::ranges::any_of(sheet.series, [&](const Series& series) {
+           return !parts.contains(series.name) && lengths.contains(series.rows);
+         });
 }
 
 void SplitEpisodes(Document& document, const DataOptions& options, const DataSource& source) {
@@ -90,7 +112,8 @@ void SplitEpisodes(Document& document, const DataOptions& options, const DataSou
   Sheet& whole = document.sheets[0];
   std::map<std::string, Parts> parts = ByGroup(whole);
   if (parts.empty()) parts = ByNumber(whole);
-  if (parts.empty() || std::ranges::any_of(whole.series, [&](const Series& series) {
+  if (parts.empty() || ShareSteps(whole, parts) ||
+      std::ranges::any_of(whole.series, [&](const Series& series) {
         return parts.contains(series.name) && IsChosen(series, options, /*exactly=*/false);
       }))
     return;

@@ -268,7 +268,7 @@ def d3rlpy_2(episodes):
 
 
 def maniskill(episodes):
-    """Its observations' members are in the order of their making, which is not that of their names."""
+    """Its observations' members are stored in another order than that of their names."""
     with h5py.File("data.h5", "w") as file:
         for k, e in enumerate(episodes):
             arrays, group = flat([e]), file.create_group(f"traj_{k}", track_order=True)

@@ -204,6 +204,20 @@ def test_lengths_and_a_clock_mark_episodes_and_missing_time_outs_are_noted():
     assert "line 9: column t goes back" in notes(table(t=np.r_[0:6, 7, 6, 8:60]))
 
 
+def test_numbered_arrays_that_share_a_column_stay_side_by_side():
+    arrays = {f"{name}_{k}": noise(9, 2, seed=k) for name in ("obs", "action") for k in range(3)}
+    np.savez("a.npz", **arrays)
+    assert (inspected("a.npz")["episodes"], inspected("a.npz")["action_size"]) == (3, 2)
+    np.savez("a.npz", **arrays, reward=np.ones(9))
+    assert (inspected("a.npz")["episodes"], inspected("a.npz")["action_size"]) == (1, 6)
+
+
+def test_an_id_that_was_never_written_is_empty():
+    with h5py.File(write_hdf5("a.h5", {"obs": noise(4)}), "a") as file:
+        file.create_dataset("episode", (4,), h5py.string_dtype())[:3] = "first"
+    assert "row 3: column episode is empty" in refusal("a.h5")
+
+
 def test_an_episode_unlike_the_others_is_named():
     path = recordings.hdf5_groups(play())
     with h5py.File(path, "a") as file:
@@ -296,7 +310,7 @@ def test_matlabs_cells_vectors_and_hdf5_files_are_read():
         for name, array in (("obs", x), ("action", u)):
             file[name] = array.T
             file[name].attrs["MATLAB_class"] = np.bytes_("double")
-    with open("new.mat", "r+b") as file:
+    with Path("new.mat").open("r+b") as file:
         file.write(b"MATLAB 7.3 MAT-file".ljust(124) + b"\0\2IM")
     for name in ("cells.mat", "vectors.mat", "new.mat"):
         found = loaded(name)

@@ -7,6 +7,7 @@
 #include <set>
 
 #include "core/formatted.h"
+#include "core/memory.h"
 #include "core/number_text.h"
 
 namespace myna {
@@ -50,8 +51,7 @@ std::vector<std::string> MembersOf(const HighFive::Group& group) {
 }
 
 std::vector<std::string> Labels(const HighFive::DataSet& array) {
-  if (array.getDataType().getClass() == HighFive::DataTypeClass::String)
-    return array.read<std::vector<std::string>>();
+  if (array.getDataType().getClass() == HighFive::DataTypeClass::String) return StringsOf(array);
   std::vector<uint64_t> bits(array.getElementCount());
   array.read_raw(bits.data(), array.getDataType());
   std::vector<std::string> labels(bits.size());
@@ -159,6 +159,33 @@ std::vector<Series> SeriesIn(const HighFive::Group& group, std::vector<std::stri
   std::vector<Series> series;
   Gather(group, "", of_steps, series, left_out);
   return series;
+}
+
+// HighFive's own reader crashes on the null that stands for an unwritten string.
+std::vector<std::string> StringsOf(const HighFive::DataSet& array) {
+  const HighFive::DataType type = array.getDataType();
+  if (type.getClass() != HighFive::DataTypeClass::String)
+    throw std::runtime_error(Formatted("{} should hold strings.", array.getPath()));
+  RequireMemory(static_cast<double>(array.getElementCount()) *
+                    static_cast<double>(type.getSize() + sizeof(std::string)),
+                array.getPath());
+  std::vector<std::string> strings(array.getElementCount());
+  if (type.isVariableStr()) {
+    std::vector<char*> texts(strings.size());
+    array.read_raw(texts.data(), type);
+    std::ranges::transform(texts, strings.begin(),
+                           [](const char* text) { return text != nullptr ? text : ""; });
+    H5Treclaim(type.getId(), array.getSpace().getId(), H5P_DEFAULT,
+               static_cast<void*>(texts.data()));
+    return strings;
+  }
+  std::vector<char> bytes(strings.size() * type.getSize());
+  array.read_raw(bytes.data(), type);
+  for (size_t k = 0; k < strings.size(); ++k) {
+    const char* text = &bytes[k * type.getSize()];
+    strings[k].assign(text, std::find(text, text + type.getSize(), '\0'));
+  }
+  return strings;
 }
 
 Document EpisodesIn(const HighFive::Group& group, const std::vector<std::string>& names) {

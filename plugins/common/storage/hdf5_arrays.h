@@ -29,6 +29,9 @@ bool HasGroup(const HighFive::Group& group, const std::string& name);
 std::vector<Series> SeriesIn(const HighFive::Group& group, std::vector<std::string>& left_out,
                              bool of_steps = true);
 
+/// Returns the strings of an array. One that was never written is empty.
+std::vector<std::string> StringsOf(const HighFive::DataSet& array);
+
 /// Returns a sheet for each of these subgroups, and leaves out the group's other members.
 Document EpisodesIn(const HighFive::Group& group, const std::vector<std::string>& names);
 

@@ -152,7 +152,7 @@ const Row* HeaderAbove(const std::vector<Row>& rows, size_t first, const Row& us
   for (size_t between = 1; between <= 3 && between < above && !nearest.conventional(); ++between) {
     const Row& row = rows[above - 1 - between];
     if (row.filled + 1 < usual.filled || !full(row) || row.numbers > 0 ||
-        !(row.conventional() || (between == 1 && nearest.units())))
+        (!row.conventional() && (between > 1 || !nearest.units())))
       continue;
     notes.push_back(
         Formatted("Line {} was taken as the header, and {} as its units.", row.line.number,

@@ -22,7 +22,7 @@ class D3rlpy final : public Format {
 
   Document Read(const DataSource& source) const override {
     const HighFive::Group root = OpenHdf5(source.path).getGroup("/");
-    const auto keys = root.getDataSet("columns").read<std::vector<std::string>>();
+    const auto keys = StringsOf(root.getDataSet("columns"));
     const auto episodes = root.getDataSet("num_episodes").read<int64_t>();
     std::vector<std::string> scalars;
     std::map<std::string, Series> arrays;

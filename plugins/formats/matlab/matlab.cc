@@ -85,15 +85,16 @@ class Matlab final : public Format {
     Document document{.sheets = {{}}};
     for (const Variable& variable : variables) {
       const std::vector<int64_t>& shape = variable.shape;
-      if (!variable.load && variable.name.find('_') != std::string::npos &&
-          (IsObservationName(variable.name) || IsActionName(variable.name))) {
-        document.left_out.push_back(variable.name);  // Such as action_units.
-      } else if (!variable.load || shape.size() != 2) {
+      // Text such as action_units must not be taken for a column.
+      const bool remark = variable.name.find('_') != std::string::npos &&
+                          (IsObservationName(variable.name) || IsActionName(variable.name));
+      if (variable.load ? shape.size() != 2 : !remark) {
         document.sheets[0].series.push_back(Series::Unreadable(
             variable.name, 0,
             "is not a matrix of real numbers. Save a table with table2struct(T, 'ToScalar', true), "
             "and episodes as a structure array"));
-      } else if (!by_columns.contains(role(variable)) || shape[0] * shape[1] == 0) {
+      } else if (!variable.load || !by_columns.contains(role(variable)) ||
+                 shape[0] * shape[1] == 0) {
         document.left_out.push_back(variable.name);
       } else {
         const bool matrix = shape[0] > 1 && shape[1] > 1;

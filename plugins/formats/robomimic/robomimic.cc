@@ -35,8 +35,7 @@ class Robomimic final : public Format {
           file.exist("mask") ? file.getGroup("mask").listObjectNames() : std::vector<std::string>();
       if (std::ranges::count(masks, *mask_) == 0)
         throw source.Error(Formatted("has no mask \"{}\". {}", *mask_, Suggest(*mask_, masks)));
-      auto listed = file.getDataSet("mask/" + *mask_).read<std::vector<std::string>>();
-      for (std::string& name : listed) name.erase(std::min(name.find('\0'), name.size()));
+      const std::vector<std::string> listed = StringsOf(file.getDataSet("mask/" + *mask_));
       std::erase_if(names,
                     [&](const std::string& name) { return std::ranges::count(listed, name) == 0; });
     }
