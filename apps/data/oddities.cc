@@ -8,6 +8,7 @@
 #include "apps/data/roles.h"
 #include "apps/data/spread.h"
 #include "core/formatted.h"
+#include "core/parallel.h"
 
 namespace myna {
 namespace {
@@ -43,25 +44,36 @@ void NoteWild(Dataset& data, Table<> Trajectory::* part, const std::vector<std::
   constexpr size_t kFew = 3;
   constexpr size_t kMostNotes = 5;
   const std::vector<Spread> spreads = SpreadsOf(data, part);
-  std::vector<std::vector<Cell>> far(names.size());
-  std::vector<double> rest(names.size());
-  for (size_t e = 0; e < data.episodes.size(); ++e) {
-    const Table<>& values = data.episodes[e].*part;
-    const double* value = values.values().data();
-    for (int64_t t = 0; t < data.episodes[e].steps(); ++t) {
-      for (size_t j = 0; j < names.size(); ++j) {
-        const double distance = std::abs(*value++ - spreads[j].median);
-        if (distance > kGap * spreads[j].reach) {
-          far[j].push_back({.distance = distance, .episode = e, .step = t});
+  // Each episode's farthest value in each column. Few need a second look.
+  Table<> farthest(std::ssize(data.episodes), std::ssize(names));
+  ParallelFor(static_cast<int>(farthest.rows()), [&](int e) {
+    const Trajectory& episode = data.episodes[e];
+    for (Eigen::Index j = 0; j < farthest.columns(); ++j)
+      farthest[e][j] =
+          ((episode.*part).view().col(j).head(episode.steps()).array() - spreads[j].median)
+              .abs()
+              .maxCoeff();
+  });
+  size_t noted = 0;
+  for (size_t j = 0; j < names.size() && noted < kMostNotes; ++j) {
+    std::vector<Cell> far;
+    double rest = 0;
+    const double bound = kGap * spreads[j].reach;
+    for (size_t e = 0; e < data.episodes.size(); ++e) {
+      if (farthest[e][j] <= bound) {
+        rest = std::max(rest, farthest[e][j]);
+        continue;
+      }
+      for (int t = 0; t < data.episodes[e].steps(); ++t) {
+        const double distance = std::abs((data.episodes[e].*part)[t][j] - spreads[j].median);
+        if (distance > bound) {
+          far.push_back({.distance = distance, .episode = e, .step = t});
         } else {
-          rest[j] = std::max(rest[j], distance);
+          rest = std::max(rest, distance);
         }
       }
     }
-  }
-  size_t noted = 0;
-  for (size_t j = 0; j < names.size() && noted < kMostNotes; ++j) {
-    const std::vector<Cell> wild = PastGap(std::move(far[j]), rest[j]);
+    const std::vector<Cell> wild = PastGap(std::move(far), rest);
     std::set<double> distances;
     std::set<size_t> episodes;
     for (const Cell& cell : wild) {

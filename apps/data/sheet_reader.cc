@@ -207,8 +207,17 @@ std::vector<bool> SheetReader::Jumps() const {
     Table<> following = next;
     CopyNumbers(roles_.next_observations, first, next.span());
     CopyNumbers(roles_.observations, first + 1, following.span());
-    for (int64_t i = 0; i < next.rows(); ++i)
-      jumps[first + i] = !next[i].isApprox(following[i], 1e-5);
+    // The two may have been rounded differently, as to float32.
+    const auto a = next.view().array();
+    const auto b = following.view().array();
+    const Eigen::ArrayXXd slack =
+        (1e-4 * (b.colwise().maxCoeff() - b.colwise().minCoeff())).replicate(b.rows(), 1);
+    const Eigen::ArrayX<bool> differ =
+        ((a - b).abs() > slack && a.cast<float>().cast<double>() != b &&
+         b.cast<float>().cast<double>() != a)
+            .rowwise()
+            .any();
+    for (int64_t i = 0; i < next.rows(); ++i) jumps[first + i] = differ[i];
   }
   return jumps;
 }

@@ -204,6 +204,12 @@ def test_lengths_and_a_clock_mark_episodes_and_missing_time_outs_are_noted():
     assert "line 9: column t goes back" in notes(table(t=np.r_[0:6, 7, 6, 8:60]))
 
 
+def test_next_observations_show_where_episodes_end_from_any_zero():
+    x = noise(3, 6, 2) * [0.1, 1e-6] + [5.4e6, 0]
+    np.savez("a.npz", obs=x[:, :-1].reshape(-1, 2), next_obs=x[:, 1:].reshape(-1, 2))
+    assert np.flatnonzero(loaded("a.npz")["episode_starts"]).tolist() == [0, 5, 10]
+
+
 def test_numbered_arrays_that_share_a_column_stay_side_by_side():
     arrays = {f"{name}_{k}": noise(9, 2, seed=k) for name in ("obs", "action") for k in range(3)}
     np.savez("a.npz", **arrays)
