@@ -54,7 +54,7 @@ Dataset LoadDataset(const DataOptions& options, const Registry& registry, const 
     throw InputError(Formatted("demonstrations.episodes is {}, but {} has only {}.",
                                *options.episodes, name, data.episodes.size()));
   if (options.episodes) data.episodes.resize(*options.episodes);
-  NoteRepeats(data, split ? std::vector<Origin>() : loader.origins());
+  NoteRepeats(data, split ? std::vector<Provenance>() : loader.origins());
   const size_t unshifted = data.episodes.size();
   Shift(data, options.shift);
   if (data.episodes.empty())

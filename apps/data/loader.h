@@ -6,7 +6,7 @@
 
 #include "apps/data/data_options.h"
 #include "apps/data/formats.h"
-#include "apps/data/origin.h"
+#include "apps/data/provenance.h"
 #include "apps/data/roles.h"
 #include "core/dataset.h"
 
@@ -22,7 +22,7 @@ class Loader {
   Dataset Read();
 
   /// One for each episode.
-  const std::vector<Origin>& origins() const { return origins_; }
+  const std::vector<Provenance>& origins() const { return origins_; }
   /// Whether no episode can be several joined.
   bool marked() const { return marked_; }
   /// Whether a file's episodes are told apart only by their terminations.
@@ -41,7 +41,7 @@ class Loader {
   const Spaces* spaces_;
   FormatFinder finder_;
   Dataset data_;
-  std::vector<Origin> origins_;
+  std::vector<Provenance> origins_;
   std::optional<Roles> first_;  // The first sheet's columns are everyone's.
   std::vector<std::string> unused_;
   std::string rate_source_;

@@ -2,91 +2,35 @@
 
 #include <algorithm>
 #include <cmath>
-#include <set>
 
 #include "apps/data/repeats.h"
 #include "apps/data/roles.h"
 #include "apps/data/spread.h"
+#include "apps/data/wild_readings.h"
 #include "core/formatted.h"
-#include "core/parallel.h"
 
 namespace myna {
 namespace {
 
-std::string NameOf(size_t episode, const std::vector<Origin>& origins) {
+std::string NameOf(size_t episode, const std::vector<Provenance>& origins) {
   if (origins.empty() || origins.front().observations == origins.back().observations)
     return Formatted("episode {}", episode);
   return Formatted("episode {} ({})", episode, origins[episode].observations->sheet);
 }
 
-struct Cell {
-  double distance;  // From its column's median.
-  size_t episode;
-  int64_t step;
-};
-
-// A wild reading is this many times as far from the median as any other.
-constexpr double kGap = 20;
-
-// Returns the cells past the first such gap, of those `far` out, given how far the rest reach.
-std::vector<Cell> PastGap(std::vector<Cell> far, double rest) {
-  std::ranges::sort(far, {}, &Cell::distance);
-  auto first = far.begin();
-  for (; first != far.end() && (rest == 0 || first->distance <= kGap * rest); ++first)
-    rest = first->distance;
-  far.erase(far.begin(), first);
-  return far;
-}
-
 void NoteWild(Dataset& data, Table<> Trajectory::* part, const std::vector<std::string>& names,
-              const std::vector<Origin>& origins,
-              std::shared_ptr<const RowPlaces> Origin::* places) {
-  constexpr size_t kFew = 3;
+              const std::vector<Provenance>& origins,
+              std::shared_ptr<const RowPlaces> Provenance::* places) {
   constexpr size_t kMostNotes = 5;
   const std::vector<Spread> spreads = SpreadsOf(data, part);
-  // Each episode's farthest value in each column. Few need a second look.
-  Table<> farthest(std::ssize(data.episodes), std::ssize(names));
-  ParallelFor(static_cast<int>(farthest.rows()), [&](int e) {
-    const Trajectory& episode = data.episodes[e];
-    for (Eigen::Index j = 0; j < farthest.columns(); ++j)
-      farthest[e][j] =
-          ((episode.*part).view().col(j).head(episode.steps()).array() - spreads[j].median)
-              .abs()
-              .maxCoeff();
-  });
+  const std::vector<std::vector<WildReading>> found = FindWildReadings(data, part);
   size_t noted = 0;
   for (size_t j = 0; j < names.size() && noted < kMostNotes; ++j) {
-    std::vector<Cell> far;
-    double rest = 0;
-    const double bound = kGap * spreads[j].reach;
-    for (size_t e = 0; e < data.episodes.size(); ++e) {
-      if (farthest[e][j] <= bound) {
-        rest = std::max(rest, farthest[e][j]);
-        continue;
-      }
-      for (int t = 0; t < data.episodes[e].steps(); ++t) {
-        const double distance = std::abs((data.episodes[e].*part)[t][j] - spreads[j].median);
-        if (distance > bound) {
-          far.push_back({.distance = distance, .episode = e, .step = t});
-        } else {
-          rest = std::max(rest, distance);
-        }
-      }
-    }
-    const std::vector<Cell> wild = PastGap(std::move(far), rest);
-    std::set<double> distances;
-    std::set<size_t> episodes;
-    for (const Cell& cell : wild) {
-      distances.insert(cell.distance);
-      episodes.insert(cell.episode);
-    }
-    // Many different ones in many episodes are a pattern, such as starts that settle in one step.
-    if (wild.empty() ||
-        (distances.size() > kFew && episodes.size() > 1 && std::ssize(wild) > data.steps() / 100))
-      continue;
-    const Cell first = std::ranges::min(
-        wild, {}, [](const Cell& cell) { return std::pair(cell.episode, cell.step); });
-    const Origin& origin = origins[first.episode];
+    const std::vector<WildReading>& wild = found[j];
+    if (wild.empty()) continue;
+    const WildReading first = std::ranges::min(
+        wild, {}, [](const WildReading& cell) { return std::pair(cell.episode, cell.step); });
+    const Provenance& origin = origins[first.episode];
     data.notes.push_back(Formatted(
         "{}: column {} is {}, far from its usual {:.6g} ± {:.2g}{}. If that marks a missing or bad "
         "reading, fix or remove it.",
@@ -109,7 +53,7 @@ bool AtEveryStep(const Dataset& data, const Test& test) {
 
 }  // namespace
 
-void NoteUnlikeEpisodes(Dataset& data, const std::vector<Origin>& origins) {
+void NoteUnlikeEpisodes(Dataset& data, const std::vector<Provenance>& origins) {
   const auto compare = [&](std::string_view what, std::string_view consequence, const auto& has) {
     std::array<std::vector<size_t>, 2> sides;
     for (size_t e = 0; e < data.episodes.size(); ++e) sides[has(e) ? 1 : 0].push_back(e);
@@ -128,12 +72,13 @@ void NoteUnlikeEpisodes(Dataset& data, const std::vector<Origin>& origins) {
           [&](size_t e) { return data.episodes[e].has_last_observation(); });
 }
 
-void NoteWildReadings(Dataset& data, const std::vector<Origin>& origins) {
-  NoteWild(data, &Trajectory::observations, data.observation_names, origins, &Origin::observations);
-  NoteWild(data, &Trajectory::actions, data.action_names, origins, &Origin::actions);
+void NoteWildReadings(Dataset& data, const std::vector<Provenance>& origins) {
+  NoteWild(data, &Trajectory::observations, data.observation_names, origins,
+           &Provenance::observations);
+  NoteWild(data, &Trajectory::actions, data.action_names, origins, &Provenance::actions);
 }
 
-void NoteRepeats(Dataset& data, const std::vector<Origin>& origins) {
+void NoteRepeats(Dataset& data, const std::vector<Provenance>& origins) {
   const std::vector<int> originals = Originals(data);
   std::vector<std::string> pairs;
   for (int e = 0; e < std::ssize(originals); ++e) {

@@ -3,20 +3,20 @@
 
 #include <vector>
 
-#include "apps/data/origin.h"
+#include "apps/data/provenance.h"
 #include "core/dataset.h"
 
 namespace myna {
 
 /// Names the episodes that have, or lack, rewards, an ending or a last observation unlike the rest.
-void NoteUnlikeEpisodes(Dataset& data, const std::vector<Origin>& origins);
+void NoteUnlikeEpisodes(Dataset& data, const std::vector<Provenance>& origins);
 
 /// Names the first cell of each column that lies far beyond all its other values, as a sentinel
 /// does.
-void NoteWildReadings(Dataset& data, const std::vector<Origin>& origins);
+void NoteWildReadings(Dataset& data, const std::vector<Provenance>& origins);
 
 /// Names the episodes that repeat another. `origins` may be empty.
-void NoteRepeats(Dataset& data, const std::vector<Origin>& origins);
+void NoteRepeats(Dataset& data, const std::vector<Provenance>& origins);
 
 /// Names the actions that are a copy of an observation.
 void NoteCopiedActions(Dataset& data);

@@ -263,7 +263,7 @@ void SheetReader::NoteDisorder(const Clock& clock, const std::vector<Span>& span
 }
 
 SheetReader::Outcome SheetReader::Read(const DataOptions& options, Dataset& data,
-                                       std::vector<Origin>& origins) const {
+                                       std::vector<Provenance>& origins) const {
   for (const Pick& pick : roles_.All()) {  // The first call loads, and is not thread-safe.
     const Series& series = sheet_.series[pick.series];
     if (pick != roles_.episode) series.read(0, Table<>(0, series.width).span());

@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "apps/data/clock.h"
-#include "apps/data/origin.h"
+#include "apps/data/provenance.h"
 #include "apps/data/roles.h"
 #include "core/dataset.h"
 
@@ -27,7 +27,7 @@ class SheetReader {
   };
   /// Appends the episodes, their origins and any notes.
   /// @throws InputError, naming the row and column, for a cell that is missing or is not a number.
-  Outcome Read(const DataOptions& options, Dataset& data, std::vector<Origin>& origins) const;
+  Outcome Read(const DataOptions& options, Dataset& data, std::vector<Provenance>& origins) const;
 
  private:
   /// Rows `first` to `end`, of which the last may hold only a final observation.

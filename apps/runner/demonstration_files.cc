@@ -9,6 +9,7 @@
 #include "apps/data/load.h"
 #include "apps/data/repeats.h"
 #include "apps/data/roles.h"
+#include "apps/data/wild_readings.h"
 #include "core/checksum.h"
 #include "core/formatted.h"
 
@@ -55,6 +56,7 @@ DemonstrationFiles::DemonstrationFiles(const Config& config, const Context& cont
   for (const Trajectory& episode : data_.episodes) {
     if (data_.rewarded) returns_.push_back(View(episode.rewards).sum());
   }
+  DropWildSteps(data_);
   HoldOut(holdout, Random(seed, "held out"));
 }
 

@@ -91,7 +91,10 @@ std::string Verdict(const Json& findings) {
       "Not falsified: from every start that was tried, the loop {}{}. This comes from sampling, so "
       "it is evidence and not proof.",
       findings.at("goal_source") == "termination" ? "finishes its task" : "settles at its goal",
-      findings.at("noisy") == true ? ", with and without the system's noise" : ""));
+      findings.at("noisy") == true ? ", with and without the system's noise" : "",
+      marginal ? " It stays within the allowed offset, though its equilibrium has a pole outside "
+                 "the unit circle."
+               : ""));
 }
 
 bool HasLimits(const Json& findings) {

@@ -99,17 +99,17 @@ def test_the_mpc_takes_the_first_step_of_the_plan_that_scipy_finds():
 
 def test_an_unstable_policy_is_falsified_and_its_counterexample_replays():
     myna("run", LQ / "bc.toml", "--out=a")
-    found = as_json("stability", "a/policy.safetensors")
+    found = as_json("stability", "a/policy.safetensors", status=1)
     assert found["falsified"] is True
-    replayed = as_json("stability", "a", "--replay", found["counterexample_file"])
+    replayed = as_json("stability", "a", "--replay", found["counterexample_file"], status=1)
     assert replayed["learner"]["counterexample"] == found["learner"]["counterexample"]
     assert replayed["expert"]["counterexample"]["falsified"] is False
-    assert myna("stability", "a", "--replay", found["counterexample_file"]).stdout.startswith(
-        "Falsified"
-    )
+    assert myna(
+        "stability", "a", "--replay", found["counterexample_file"], status=1
+    ).stdout.startswith("Falsified")
 
     before = contents("a")
-    assert "not a counterexample" in myna("stability", "a", "--out=a/config.toml", status=2).stderr
+    assert "--force" in myna("stability", "a", "--out=a/config.toml", status=2).stderr
     assert "no start" in myna("stability", "a", "--replay=a/config.toml", status=2).stderr
     assert contents("a") == before
 
@@ -120,7 +120,7 @@ def test_a_diverging_rollout_is_infinite_and_never_nan():
     )
     assert set(result["metrics"]["goal_error"].values()) == {"inf"}
     assert result["diverged"] == 100
-    learner = as_json("stability", "a")["learner"]
+    learner = as_json("stability", "a", status=1)["learner"]
     assert learner["incremental_gain"]["gamma"] == learner["discrepancy_bound"]["value"] == "inf"
 
 
@@ -185,7 +185,9 @@ def test_a_failed_actuator_is_falsified_and_an_unstable_expert_gets_no_theorems(
     scalar = sets("system.a=1.2", "system.b=1", "learner.trajectories=20", "learner.steps=2000")
     myna("run", "--system=linear", "--expert=lqr", "--learner=bc", *scalar, "--out=a")
     assert "sample_complexity" in as_json("stability", "a")["learner"]
-    dead = as_json("stability", "a", *sets("system.b=0"))
+    dead = as_json("stability", "a", *sets("system.b=0"), status=1)
     assert dead["falsified"] is True
     assert "expert" not in dead
-    assert "do not apply" in myna("stability", "a", *sets("system.input_limit=0.1")).stdout
+    assert (
+        "do not apply" in myna("stability", "a", *sets("system.input_limit=0.1"), status=1).stdout
+    )

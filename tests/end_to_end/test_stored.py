@@ -1,6 +1,7 @@
 """Files of each format version, which every later Myna must open. Never rewrite them."""
 
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -50,6 +51,17 @@ def test_a_study_keeps_its_results_and_can_be_reported(folder):
     untouched = contents(folder)
     myna("report", folder, "--out=a.html", "--no-stability")
     assert contents(folder) == untouched
+
+
+def test_a_run_of_version_1_resumes_from_options_that_leave_its_defaults_unsaid():
+    shutil.copytree(STORED / "v1/project", "a")
+    text = Path("a/work/half/config.toml").read_text()
+    unsaid = re.sub(r"(?m)^loss = .*\n", "", text)
+    assert unsaid != text
+    Path("a/work/half/mine.toml").write_text(unsaid)
+    done = myna("run", "a/work/half/mine.toml", "--out=a/work/half", "--resume")
+    assert "learner.loss had another default" in done.stderr
+    assert len(log_of("a/work/half")) == 4
 
 
 @pytest.mark.parametrize("folder", sorted(STORED.glob("v*/project")), ids=name)

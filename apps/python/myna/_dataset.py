@@ -125,13 +125,17 @@ class Dataset:
 
         return tuple(map(episode, range(len(starts) + 1)))
 
-    def save(self, path: Place, format: str | None = None) -> None:
-        """Writes CSV, npz or Minari, by the extension or by `format`."""
+    def save(self, path: Place, format: str | None = None, force: bool = False) -> None:
+        """Writes CSV, npz or Minari, by the extension or by `format`.
+
+        It replaces nothing without `force`.
+        """
         with tempfile.NamedTemporaryFile(suffix=".npz") as file:
             np.savez(file.name, allow_pickle=False, **self._arrays)
             with zipfile.ZipFile(file.name, "a") as archive:
                 archive.comment = self._description
-            flags = ["--force", *([f"--to={format}"] if format else [])]
+            flags = [f"--to={format}"] if format else []
+            flags += ["--force"] if force else []
             notes = _convert(file.name, path, flags, self._options, hidden=file.name)
         for note in notes:
             if note not in self.notes:

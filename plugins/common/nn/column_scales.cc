@@ -29,22 +29,27 @@ Array Sampled(const Column& column) {
 }
 
 Array WithoutWildReadings(const Array& column) {
-  constexpr Eigen::Index kMost = 3;
+  constexpr int kMost = 3;
   constexpr double kGap = 10;
   if (column.size() < 20) return column;
   const Array distances = (column - Quantile(Sampled(column), 0.5)).abs();
-  Eigen::Array<double, kMost + 1, 1> top;
-  std::partial_sort_copy(distances.begin(), distances.end(), top.begin(), top.end(),
-                         std::greater());
-  for (Eigen::Index count = kMost; count > 0; --count) {
+  double least_wild = distances.maxCoeff();
+  for (int values = 0; values < kMost; ++values) {
+    const double fence = (distances < least_wild).select(distances, 0).maxCoeff();
+    const Eigen::Index count = (distances > fence).count();
     // A rare flag is not wild, and nor is the start of a loop that settles in one step.
-    const double fence = top[count];
-    if (top[count - 1] <= kGap * fence || fence == 0 || distances[0] > fence) continue;
-    Array kept(column.size() - count);
-    for (Eigen::Index i = 0, k = 0; i < column.size(); ++i) {
-      if (distances[i] <= fence) kept[k++] = column[i];
+    if (fence == 0 || distances[0] > fence || count > column.size() / 10) break;
+    if (least_wild > kGap * fence) {
+      Array kept(column.size() - count);
+      for (Eigen::Index i = 0, k = 0; i < column.size(); ++i) {
+        if (distances[i] <= fence) kept[k++] = column[i];
+      }
+      // Unless it is rare, it is a code for a missing reading only if it is always the same.
+      const bool code = (distances > fence).select(column, -INFINITY).maxCoeff() ==
+                        (distances > fence).select(column, INFINITY).minCoeff();
+      return count <= kMost || code ? kept : column;
     }
-    return kept;
+    least_wild = fence;
   }
   return column;
 }

@@ -30,10 +30,11 @@ struct ColumnScales {
 /// which for normal data is the deviation. A regulator's states crowd near the goal, so their
 /// deviation is tiny, and dividing by it would push the start of every episode into saturation.
 ///
-/// Up to three readings that lie ten times as far out as all the rest are left out. A column is
-/// constant if it varies only by noise in its last digits; its scale is then its own size, so that
-/// the noise stays negligible. Such noise is told from a faint signal by being white, and unrelated
-/// to the other columns and to those of `related`, which are more columns of the same rows.
+/// Readings that lie ten times as far out as all the rest are left out, if they are at most three,
+/// or one value in at most a tenth of the rows. A column is constant if it varies only by noise in
+/// its last digits; its scale is then its own size, so that the noise stays negligible. Such noise
+/// is told from a faint signal by being white, and unrelated to the other columns and to those of
+/// `related`, which are more columns of the same rows.
 ColumnScales MeasureColumns(const Measured& data, bool centre = true,
                             Rows<const float> related = {nullptr, 0, 0});
 

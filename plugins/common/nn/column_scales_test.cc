@@ -27,7 +27,7 @@ TEST_CASE("a faint signal far from zero keeps its spread, and noise in the last 
 
 TEST_CASE("a wild reading is left out, but a rare flag and a deadbeat start are not") {
   Table<> rows = RandomRows(1000, 3);
-  rows[500][0] = -9999;
+  for (int row = 5; row < 1000; row += 20) rows[row][0] = -9999;
   rows.span().col(1).setZero();
   rows[7][1] = 1;
   rows.span().col(2) *= 1e-9;

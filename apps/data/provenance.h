@@ -20,7 +20,7 @@ struct RowPlaces {
 };
 
 /// Where an episode was read from.
-struct Origin {
+struct Provenance {
   std::shared_ptr<const RowPlaces> observations;
   std::shared_ptr<const RowPlaces> actions;
   int64_t first_row;
