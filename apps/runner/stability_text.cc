@@ -87,13 +87,13 @@ std::string Verdict(const Json& findings) {
         findings.value("expert_fails_too", false) ? " The expert fails from that start too." : ""));
   }
   if (!searched) return "Not falsified: from this start the loop settles at its goal.\n";
+  const bool marginal = NumberOf(findings.at("spectral_radius")) > 1;
   return Wrapped(Formatted(
-      "Not falsified: from every start that was tried, the loop {}{}. This comes from sampling, so "
-      "it is evidence and not proof.",
+      "Not falsified: from every start that was tried, the loop {}{}.{} This comes from sampling, "
+      "so it is evidence and not proof.",
       findings.at("goal_source") == "termination" ? "finishes its task" : "settles at its goal",
       findings.at("noisy") == true ? ", with and without the system's noise" : "",
-      marginal ? " It stays within the allowed offset, though its equilibrium has a pole outside "
-                 "the unit circle."
+      marginal ? " It stays within the allowed offset, though a pole lies outside the unit circle."
                : ""));
 }
 
