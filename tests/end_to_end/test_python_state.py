@@ -1,6 +1,7 @@
 """Python environments and experts that keep state, each checked against the plain recurrence."""
 
 import csv
+import shutil
 import tomllib
 from pathlib import Path
 
@@ -98,9 +99,58 @@ class InTurn(Tank):
         InTurn.turns += 1
         return InTurn.turns
 
+class Staged(Tank):
+    lessons = 0
+    def draw(self):
+        self.lessons += 1
+        return super().draw() + self.lessons // 25
+
+def staged(): return Staged()
+
+class Ages(Tank):
+    steps = 0
+    def step(self, action):
+        self.steps += 1
+        return super().step(action / (1 + self.steps // 300))
+
+tally = {"steps": 0}
+class Counted(Tank):
+    resets = 0
+    def reset(self, **options):
+        self.resets += 1
+        return super().reset(**options)
+    def step(self, action):
+        tally["steps"] += 1
+        return super().step(action)
+
+class Shuffled(Tank):
+    def __init__(self): self.pool = list(np.random.default_rng().uniform(1, 2, 5000))
+    def draw(self): return self.pool.pop()
+
+orders = {"level": 0}
+class Ordered(Tank):
+    def __init__(self, odds=1): self.odds = odds
+    def reset(self, **options):
+        self.clock = orders["level"] = 0
+        return super().reset(**options)
+    def step(self, action):
+        self.clock += 1
+        if self.clock == 55 and self.np_random.uniform() < self.odds: orders["level"] = 1
+        return super().step(action)
+
+class Aliased(Tank):
+    def reset(self, **options):
+        self.book = orders
+        self.book["level"] = 0
+        return super().reset(**options)
+    def step(self, action):
+        if abs(self.level) < 1e-4: self.book["level"] = 1
+        return super().step(action)
+
 class Spied(Tank):
     def draw(self):
-        with open("processes", "a") as file: print(os.getpid(), file=file)
+        if self.np_random_seed > 99_999:  # Myna's trials have small seeds.
+            with open("processes", "a") as file: print(os.getpid(), file=file)
         return super().draw()
 """
 SIMULATOR = """
@@ -122,6 +172,29 @@ import ctypes, numpy as np
 def privileged(seen):
     from plants import InArray
     return -InArray.cell
+
+def obedient(seen):
+    import plants
+    return plants.orders["level"] - seen
+
+def noisily_obedient(seen): return obedient(seen) + np.random.normal()
+
+def counting(seen):
+    from plants import tally
+    tally["calls"] = tally["steps"]
+    return -seen
+
+class Trips:
+    tripped = False
+    def __call__(self, seen):
+        self.tripped |= seen[0] > 2.5
+        return 0 * seen if self.tripped else -seen
+
+trips = Trips()
+def tripping(seen): return trips(seen)
+
+gains = {}
+def cached(seen): return -gains.setdefault(seen[0] > 2.5, 1) * seen
 
 def proportional(seen): return -seen
 answer = np.zeros(1)
@@ -253,15 +326,49 @@ def test_code_that_shares_nothing_stays_in_one_process_unless_it_is_told():
 
 
 @pytest.mark.parametrize(
-    ("plant", "remedy"), [("InFile", "opens its own"), ("InTurn", "self.np_random")]
+    ("plant", "remedy"),
+    [("InFile", "opens its own"), *((p, "self.np_random") for p in ("InTurn", "Staged", "staged"))],
 )
 def test_state_that_cannot_be_isolated_is_refused_before_any_work(plant, remedy):
     assert remedy in myna(*clone(*task(plant)), status=2).stderr
     assert not Path("runs").exists()
 
 
-def test_an_expert_that_reads_the_environments_variables_is_refused():
-    assert "into the observation" in myna(*clone(*task("InArray", "privileged")), status=2).stderr
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("InArray", "privileged"),
+        ("Ordered", "obedient"),
+        ("Ordered", "noisily_obedient"),
+        ("Aliased", "obedient"),
+    ],
+)
+def test_an_expert_that_reads_the_environments_variables_is_refused(pair):
+    assert "into the observation" in myna(*clone(*task(*pair)), status=2).stderr
+
+
+def test_a_variable_that_few_episodes_change_is_found_too():
+    rare = task("Ordered", "obedient", "system.arguments.odds=0.1")
+    assert "into the observation" in myna(*clone(*rare), status=2).stderr
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        ("Counted", "counting"),
+        ("Ordered", "cached"),
+        ("Shuffled", "proportional"),
+        ("GlobalNumpy", "noisy"),
+    ],
+)
+def test_state_that_changes_no_result_is_not_refused(pair):
+    warnings = " ".join(as_json(*clone(*task(*pair)))["warnings"])
+    assert "has memory" not in warnings
+    assert ("across resets" in warnings) == (pair[0] == "Shuffled")
+
+
+def test_a_run_says_that_wear_does_not_build_up():
+    assert "across resets" in " ".join(as_json(*clone(*task("Ages")))["warnings"])
 
 
 def test_a_simulator_that_the_import_starts_is_started_for_each_episode():
@@ -271,7 +378,11 @@ def test_a_simulator_that_the_import_starts_is_started_for_each_episode():
 
 
 @pytest.mark.parametrize(
-    ("expert", "warns"), [("Integral", True), ("in_global", True), ("noisy", False)]
+    ("expert", "warns"),
+    [
+        *((name, True) for name in ("Integral", "in_global", "Trips", "trips", "tripping")),
+        ("noisy", False),
+    ],
 )
 def test_a_run_says_that_its_policy_lacks_the_experts_memory(expert, warns):
     warnings = as_json(*clone(*task("Tank", expert)))["warnings"]
@@ -319,6 +430,39 @@ def test_a_sweep_runs_again_what_edited_code_or_its_data_would_change(tuned):
     Path("trim.txt").write_text("1.0")
     myna("sweep", "s.toml", *sets("expert.code_checksum=any"))
     assert [(row["folder"], row["status"]) for row in summary("runs/s")] == [(latest, "done")]
+
+
+def checksum(source):
+    """Returns that of an expert in the folder `code`, whose module starts with `source`."""
+    Path("code/loads.py").write_text(
+        f"import ctypes, os, pathlib\nHERE = os.path.dirname(__file__)\n{source}\n"
+        "def act(seen): return -seen\n"
+    )
+    own = task("Tank", "proportional", "expert.callable=loads:act", "expert.folder=code")
+    shutil.rmtree("a", ignore_errors=True)
+    myna(*clone(*own), "--out=a")
+    return tomllib.loads(Path("a/config.toml").read_text())["expert"]["code_checksum"]
+
+
+@pytest.mark.parametrize(
+    ("source", "counts"),
+    [
+        ("open(HERE + '/../data/gain.%s' % 'so').close()", True),
+        ("ctypes.CDLL(HERE + '/../data/gain.%s' % 'so')", True),
+        ("def load(library): library.load(f'{HERE}/../data/gain.so')", True),
+        ("MODEL = pathlib.Path(HERE).parent / 'data' / 'gain.so'", True),
+        ("LOG = 'data/gain.so'\ndef log(): open(LOG, 'a')", False),
+        ("if __name__ == '__main__': print('data/gain.so')", False),
+    ],
+)
+def test_the_checksum_covers_files_that_code_loads_but_not_its_outputs(source, counts):
+    for folder in ("code", "data"):
+        Path(folder).mkdir()
+    library = Path(np.random.mtrand.__file__).read_bytes()
+    Path("data/gain.so").write_bytes(library)
+    before = checksum(source)
+    Path("data/gain.so").write_bytes(library + b"edited")
+    assert (checksum(source) != before) == counts
 
 
 def test_a_run_of_other_code_resumes_only_if_told_and_its_policy_still_evaluates(tuned):

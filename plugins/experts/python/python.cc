@@ -61,7 +61,8 @@ std::vector<std::string> WorkerArguments(const System& system, bool batched) {
   if (id != nullptr && config.Find(kCodeChecksumKey) != nullptr &&
       config.Find("arguments") != nullptr)
     arguments.insert(arguments.end(),
-                     {OptionType<std::string>::Read(*id), InlineToml(*config.Find("arguments"))});
+                     {OptionType<std::string>::Read(*id), InlineToml(*config.Find("arguments")),
+                      std::to_string(system.horizon())});
   return arguments;
 }
 

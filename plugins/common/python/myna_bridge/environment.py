@@ -76,6 +76,20 @@ class Environment:
         box: Any = gymnasium.spaces.flatten_space(self.taken)
         return [self.size, time_limit(instance), 0, *box.low, *box.high]
 
+    def clip(self, row: Any) -> Any:
+        """Returns the action's row within its limits."""
+        if self.discrete:
+            return row
+        box: Any = gymnasium.spaces.flatten_space(self.taken)
+        return np.clip(row, box.low, box.high)
+
+    def sample(self) -> Any:
+        """Returns the row of a random action."""
+        action = self.taken.sample()
+        if self.discrete:
+            return np.array([action - self.taken.start], float)
+        return spaces.flatten(self.taken, action)
+
     def observe(self, observation: Any) -> Any:
         flat = spaces.flatten(self.seen, observation)
         if flat.size != self.size:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import inspect
 from typing import Any
 
@@ -10,9 +9,6 @@ import numpy as np
 
 from myna_bridge.errors import MisuseError
 from myna_bridge.subject import Isolation, lookup
-
-AFTER_ENVIRONMENT = -1
-"""The seed of a trial in which the environment first runs in the expert's own process."""
 
 
 def resetter(function: Any) -> Any:
@@ -29,8 +25,8 @@ class Expert:
     """See Subject. An instance is something to call."""
 
     def __init__(self, name: str, actions: str, batched: str, *environment: str) -> None:
-        """`environment` is the id and arguments of the system, if that is the user's code too."""
-        self.environment = environment
+        """`environment` is the system's id, arguments and horizon, if it is the user's code."""
+        self.name, self.environment = name, environment
         self.actions, self.batched = int(actions), batched == "1"
         self.module, _, path = name.rpartition(":")
         self.named: Any = lookup(name) if self.module else None
@@ -61,25 +57,9 @@ class Expert:
         return []
 
     def begin(self, instance: Any, seed: int) -> Any:
-        if seed == AFTER_ENVIRONMENT and self.environment:
-            with contextlib.suppress(Exception):  # Its own worker reports any fault.
-                self.play_environment()
         if self.resets and (reset := resetter(instance)):
             reset()
         return ()
-
-    def play_environment(self) -> None:
-        from myna_bridge.environment import Environment
-
-        name, arguments = self.environment
-        subject = Environment(name, arguments, "0")
-        instance = subject.make()
-        try:
-            instance.reset(seed=0)
-            instance.action_space.seed(0)
-            instance.step(instance.action_space.sample())
-        finally:
-            subject.close(instance)
 
     def call(self, function: Any, observations: Any, count: int) -> Any:
         result = function(observations)

@@ -18,6 +18,8 @@ from myna_bridge import state
 from myna_bridge.errors import MisuseError, explain
 from myna_bridge.subject import Subject
 
+TRIAL_SECONDS = 20
+
 
 class Host(Protocol):
     """Numbered slots, each with an episode. `begin` and `step` return what the subject's do."""
@@ -76,14 +78,25 @@ class Program:
             with contextlib.suppress(OSError, ValueError):
                 file.flush()
 
-    def play(self, connection: Connection) -> None:
-        """Serves one episode. It is sent the seed, then a row for each step, and then no bytes."""
-        if torch := sys.modules.get("torch"):
-            torch.set_num_threads(1)  # A fork lacks the threads of its pool.
-        seed = connection.recv()
+    def make(self, seed: int) -> Any:
         state.seed_entropy(f"entropy {seed}")
         state.reseed(self.generators, f"making {seed}")
-        instance = self.subject.make()
+        return self.subject.make()
+
+    def serve(self, connection: Connection) -> None:
+        """It is sent either a trial to run, or the seed of an episode to play."""
+        if torch := sys.modules.get("torch"):
+            torch.set_num_threads(1)  # A fork lacks the threads of its pool.
+        request = connection.recv()
+        if callable(request):
+            signal.alarm(TRIAL_SECONDS)  # Some libraries hang in a fork.
+            connection.send(request(self))
+        else:
+            self.play(connection, request)
+
+    def play(self, connection: Connection, seed: int) -> None:
+        """Serves one episode. It is sent a row for each step, and then no bytes."""
+        instance = self.make(seed)
         try:
             generators = [*self.generators, *state.generators_of(instance)]
             state.reseed(generators, f"playing {seed}")
@@ -97,7 +110,7 @@ class Program:
 
 
 class ForkServer:
-    """A process that forks one for each episode. Make it before any of the user's code has run.
+    """A process that forks one for each episode. Make it before the user's code is called.
 
     It lies idle until it is first asked. Then it imports the code if `early` is set, and otherwise
     leaves that to each episode. It closes the descriptor `private`.
@@ -120,6 +133,14 @@ class ForkServer:
             socket.send_fds(self.socket, [b"!"], [theirs.fileno()])
         return Connection(ours.detach())
 
+    def run(self, trial: Callable[[Program], Any]) -> Any:
+        """Returns what the trial does in a new process, or None if it fails there."""
+        with self.fork() as connection, contextlib.suppress(EOFError, OSError):
+            connection.send(trial)
+            answer = connection.recv()
+            return None if isinstance(answer, MisuseError) else answer
+        return None
+
     @classmethod
     def serve(cls, requests: socket.socket, load: Callable[[], Subject], early: bool) -> None:
         program: Program | None = None
@@ -141,7 +162,7 @@ class ForkServer:
         try:
             signal.signal(signal.SIGCHLD, signal.SIG_DFL)
             try:
-                (program or Program(load)).play(connection)
+                (program or Program(load)).serve(connection)
                 connection.send(None)
             except Exception as error:
                 connection.send(MisuseError(explain(error)))

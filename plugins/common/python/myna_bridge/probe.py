@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from myna_bridge.expert import AFTER_ENVIRONMENT
 from myna_bridge.hosts import Host
 from myna_bridge.subject import Subject
 
@@ -15,6 +14,8 @@ SEED, OTHER_SEED = 20_231, 77_003
 LEAST_STEPS, SECONDS = 4, 0.25
 ROUNDING = 1e-6
 """A gap that is no more than this counts as none."""
+MEMORY = 1e-3
+"""The least gap that shows memory. A solver's warm start moves its answer less."""
 
 
 def gap(first: Any, second: Any) -> float:
@@ -33,9 +34,9 @@ class Probe:
         """`inputs` is steps by two episodes by columns."""
         self.subject, self.inputs = subject, inputs
 
-    def alone(self, host: Host, hurried: bool = False, seed: int = SEED) -> Any:
+    def alone(self, host: Host, hurried: bool = False) -> Any:
         """Returns the outputs. If `hurried`, slow code has this and all later trials cut short."""
-        start, rows = host.begin(0, seed), []
+        start, rows = host.begin(0, SEED), []
         deadline = time.monotonic() + SECONDS
         for t, pair in enumerate(self.inputs, 1):
             rows.append([*start, *host.step([0], pair[:1])[0]])
@@ -78,15 +79,7 @@ class Probe:
                 outputs.append((rows, host.step([0], self.inputs[last][:1])[0]))
         earlier = [row for rows, _ in outputs for row in rows]
         first, second = (np.array([*earlier, *(row for _, row in outputs[k::2])]) for k in (0, 1))
-        return gap(first, second) > 1e-3  # A solver's warm start moves its answer less.
-
-    def reads_environment(self, host: Host) -> bool:
-        """Whether an expert that draws no random numbers is changed by a run of the environment."""
-        usual = self.alone(host)
-        return (
-            gap(usual, self.alone(host, seed=OTHER_SEED)) <= ROUNDING
-            and gap(usual, self.alone(host, seed=AFTER_ENVIRONMENT)) > ROUNDING
-        )
+        return gap(first, second) > MEMORY
 
     def starts_by_turn(self, host: Host) -> bool:
         """Whether the starts ignore the seed on this host, yet one instance's resets vary them."""

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
+import importlib
 import itertools
 import threading
 from collections.abc import Callable
@@ -11,7 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from myna_bridge import sources, state
+from myna_bridge import sources, state, trials
+from myna_bridge.coupling import Coupling
 from myna_bridge.errors import RefusalError
 from myna_bridge.expert import Expert
 from myna_bridge.hosts import ForkedHost, ForkServer, Host, LocalHost
@@ -45,6 +47,8 @@ class Server:
             isolation: ForkServer(self.load, isolation == Isolation.PROCESS, private)
             for isolation in (Isolation.PROCESS, Isolation.IMPORT)
         }
+        self.arguments, self.private = arguments, private
+        self.imported: ForkServer | None = None  # It saves trials a second import.
         self.host: Host | None = None
         self.snapshot: state.Snapshot | None = None
         self.history: dict[int, tuple[int, int]] = {}  # Each slot's seed, and its first step.
@@ -69,6 +73,8 @@ class Server:
         self.subject = self.load()
         if threading.active_count() > threads:  # A fork would lack them.
             self.subject.isolations.remove(Isolation.PROCESS)
+        elif self.subject.module:
+            self.imported = ForkServer(self.prepare_trials, True, self.private)
         self.snapshot = state.Snapshot(self.subject)
         self.draws = state.global_draws()
         self.isolation = Isolation.NONE
@@ -77,36 +83,65 @@ class Server:
         self.isolate(self.subject.isolations[0])
         if found is None:
             return [0, 0, *facts]
-        return [found.checksum(self.subject.module), bool(found.written), *facts]
+        given = "" if isinstance(self.subject, Expert) else self.arguments[1]
+        return [found.checksum(self.subject.module, given), bool(found.written), *facts]
+
+    def prepare_trials(self) -> Subject:
+        if isinstance(self.subject, Expert) and self.subject.environment:
+            with contextlib.suppress(ImportError):  # Gymnasium, once for all trials.
+                importlib.import_module("myna_bridge.environment")
+        return self.subject
+
+    def trial_server(self) -> ForkServer:
+        if self.imported and self.isolation < Isolation.IMPORT:
+            return self.imported
+        return self.fork_servers[Isolation.IMPORT]
+
+    @functools.cached_property
+    def coupling(self) -> Coupling | None:
+        if isinstance(self.subject, Expert) and self.subject.environment:
+            return Coupling(self.subject, self.trial_server())
+        return None
 
     def probe(self, numbers: Any) -> Any:
         """Takes a row's width, and then a pair of rows for each step.
 
-        Gives the cheapest isolation that is enough, whether episodes repeat, and whether the code
-        remembers earlier steps.
+        Gives the cheapest isolation that is enough, whether episodes repeat, whether an expert
+        remembers earlier steps, and whether an environment remembers earlier episodes.
         """
         probe = Probe(self.subject, numbers[1:].reshape(-1, 2, int(numbers[0])))
         repeats = self.choose_isolation(probe)
         assert self.host
-        remembers = False
-        if isinstance(self.subject, Expert):
-            if self.subject.environment and repeats and probe.reads_environment(self.host):
-                raise RefusalError(
-                    "It reads variables that the environment sets, but the two run in separate "
-                    "processes. Put what it needs into the observation."
-                )
-            if self.snapshot:  # The environment may have changed what the expert never reads.
-                self.snapshot = state.Snapshot(self.subject)
-            remembers = self.isolation > Isolation.NONE and repeats and probe.remembers(self.host)
-        elif self.isolation > Isolation.NONE and probe.starts_by_turn(self.host):
-            raise RefusalError(
-                "Its start depends on how many episodes came before, and not on the seed. Episodes "
-                "run apart, so they would all start alike. Draw the start from self.np_random, "
-                "after super().reset(seed=seed)."
-            )
+        is_expert = isinstance(self.subject, Expert)
+        remembers = self.probe_expert(probe) if is_expert and repeats else False
+        drifts = False if is_expert else self.probe_environment(probe, repeats)
         self.host.keep(1)
         self.history.clear()
-        return [self.isolation, repeats, remembers]
+        return [self.isolation, repeats, remembers, drifts]
+
+    def probe_expert(self, probe: Probe) -> bool:
+        """Returns whether it has memory."""
+        assert self.host
+        remembers = self.isolation > Isolation.NONE and probe.remembers(self.host)
+        self.host.keep(0)  # An instance may hold something that a trial's needs.
+        if self.coupling:
+            self.coupling.search()
+        return remembers or trials.latches(self.trial_server(), np.concatenate(probe.inputs))
+
+    def probe_environment(self, probe: Probe, repeats: bool) -> bool:
+        """Returns whether earlier episodes change later ones, other than in their starts."""
+        assert self.host
+        by_turn = self.isolation > Isolation.NONE and probe.starts_by_turn(self.host)
+        tried = repeats and bool(self.subject.module)
+        if tried:
+            self.host.keep(0)  # An instance may hold something that a trial's needs.
+        if by_turn or (tried and trials.starts_drift(self.trial_server())):
+            raise RefusalError(
+                "Its start depends on how many episodes came before. Episodes run apart, so each "
+                "would start as the first does. Draw the start, and any stage of a curriculum, "
+                "from self.np_random, after super().reset(seed=seed)."
+            )
+        return tried and trials.episodes_drift(self.trial_server(), probe.inputs[:, 0])
 
     def begin(self, numbers: Any) -> Any:
         """Takes an isolation, whether to check it, the batch's size, and pairs of slot and seed."""
@@ -117,6 +152,8 @@ class Server:
             self.isolate(Isolation(isolation))
         assert self.host
         self.host.keep(size)
+        if checked and self.coupling:
+            self.coupling.watch()
         seeds = {pairs[k]: pairs[k + 1] for k in range(0, len(pairs), 2)}
         self.history = {s: h for s, h in self.history.items() if s < size and s not in seeds}
         answer = self.guarded(lambda host: [host.begin(*pair) for pair in seeds.items()])

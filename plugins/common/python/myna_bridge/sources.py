@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import functools
 import os
+import re
 import sys
 import sysconfig
 import zlib
@@ -14,8 +16,16 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from myna_bridge import syntax
+
 LIBRARY_FOLDERS = {"site-packages", "dist-packages", "__pycache__"}
 LIBRARY_ROOTS = {Path(sysconfig.get_path("stdlib")), Path(__file__).parents[1]}
+SYSTEM_ROOTS = {
+    *map(Path, ("/dev", "/etc", "/proc", "/run", "/sys", "/var/cache", "/bin", "/lib")),
+    *map(Path, ("/usr/bin", "/usr/lib", "/usr/share", sys.prefix, sys.base_prefix)),
+}
+RESULTS = ("result.json", "summary.csv")
+"""What Myna leaves in a run's folder and a study's."""
 
 
 @functools.cache
@@ -56,12 +66,20 @@ def ignore_bytecode() -> None:
     SourceFileLoader.get_code = get_code  # type: ignore[method-assign, assignment]
 
 
-def imported_files(file: Path) -> Iterator[Path]:
-    """Yields the user's files that a source imports anywhere, even in a function yet to run."""
+@functools.cache
+def parse(file: Path) -> ast.Module:
     try:
-        tree = ast.parse(file.read_bytes())
-    except (SyntaxError, ValueError):  # Python says so itself, if it ever gets there.
-        return
+        return ast.parse(file.read_bytes() if file.suffix == ".py" else "")
+    except (
+        SyntaxError,
+        ValueError,
+        RecursionError,
+    ):  # Python says so itself, if it ever gets there.
+        return ast.parse("")
+
+
+def imported_files(tree: ast.Module, file: Path) -> Iterator[Path]:
+    """Yields the user's files that a source imports anywhere, even in a function yet to run."""
     roots = [Path(folder).absolute() for folder in sys.path if is_users(folder)]
     for node in ast.walk(tree):
         if not isinstance(node, (ast.Import, ast.ImportFrom)):
@@ -76,8 +94,44 @@ def imported_files(file: Path) -> Iterator[Path]:
                     yield from (s for s in sources if s.is_file() and is_users(s))
 
 
+def module_files(named: str, *unloaded: str) -> set[Path]:
+    """Returns the user's loaded modules, the `unloaded` ones, and whatever those import."""
+    pending = [Path(str(module.__file__)) for module in users_modules(named).values()]
+    imports: list[ast.stmt] = [ast.Import([ast.alias(name)]) for name in unloaded]
+    pending += imported_files(ast.Module(imports, []), Path())
+    found = set()
+    while pending:
+        if (file := pending.pop()) not in found:
+            found.add(file)
+            pending += imported_files(parse(file), file)
+    return found
+
+
+def syntax_trees(named: str, *unloaded: str) -> list[ast.Module]:
+    return [parse(file) for file in module_files(named, *unloaded)]
+
+
+def named_files(names: set[str], folders: set[Path]) -> Iterator[Path]:
+    """Yields the files that exist under these names, other than logs and Myna's results."""
+    for name in names:
+        # A leading slash may only join the name to a folder.
+        for path in {Path(name).absolute(), *(folder / name.lstrip("/") for folder in folders)}:
+            with contextlib.suppress(OSError, ValueError):  # Most strings are no path at all.
+                if path.is_file() and path.suffix != ".log" and path.name not in RESULTS:
+                    yield path.resolve()
+
+
+def is_input(path: Path, near: set[Path]) -> bool:
+    """Whether a file is the user's, and neither the system's nor in a library's hidden cache."""
+    if not (path.is_file() and os.access(path, os.R_OK) and is_users(path)):
+        return False
+    return any(lies_in(path, folder) for folder in near) or (
+        SYSTEM_ROOTS.isdisjoint(path.parents) and lies_in(path, Path(path.anchor))
+    )
+
+
 class Sources:
-    """Notes which files Python opens, from now until `checksum` is called."""
+    """Notes which files Python opens or ctypes loads, from now until `checksum` is called."""
 
     def __init__(self) -> None:
         self.read: set[Path] = set()
@@ -86,29 +140,29 @@ class Sources:
         sys.addaudithook(self.note)
 
     def note(self, event: str, arguments: tuple[Any, ...]) -> None:
-        if self.listening and event == "open" and not isinstance(arguments[0], int):
+        if self.listening and event == "ctypes.dlopen" and arguments[0]:
+            self.read.add(Path(os.fsdecode(arguments[0])).absolute())
+        elif self.listening and event == "open" and not isinstance(arguments[0], int):
             path = Path(os.fsdecode(arguments[0])).absolute()
             if is_users(path):
                 writes = arguments[2] & (os.O_WRONLY | os.O_RDWR)
                 (self.written if writes else self.read).add(path)
 
-    def checksum(self, named: str) -> int:
-        """Returns a CRC-32 of the user's modules, and of the files near them that were read."""
+    def checksum(self, named: str, arguments: str) -> int:
+        """Returns a CRC-32 of the user's modules, and of the files that they read or name.
+
+        `arguments` is the TOML of the constructor's, whose strings may name files too.
+        """
         self.listening = False
-        pending = [Path(str(module.__file__)) for module in users_modules(named).values()]
-        near = {Path(sys.path[0]), *(file.parent for file in pending)}
-        files = {
-            path.resolve()
-            for path in self.read - self.written
-            if path.is_file() and any(lies_in(path, folder) for folder in near)
-        }
-        followed = set()
-        while pending:
-            file = pending.pop()
-            if file not in followed and file.suffix == ".py":
-                pending += imported_files(file)
-            followed.add(file)
-            files.add(file.resolve())
+        modules = module_files(named)
+        near = {Path(sys.path[0]).resolve(), *(file.parent.resolve() for file in modules)}
+        inputs = {path.resolve() for path in self.read}
+        inputs.update(named_files(set(re.findall(r"""["']([^"']+)["']""", arguments)), near))
+        for file in filter(is_users, modules):
+            inputs.update(named_files(syntax.input_paths(parse(file)), {*near, file.parent.parent}))
+        inputs -= {path.resolve() for path in self.written}
+        files = {file.resolve() for file in modules}
+        files.update(path for path in inputs if is_input(path, near))
 
         total = 0
         for name, crc in sorted((file.name, file_crc(file)) for file in files):

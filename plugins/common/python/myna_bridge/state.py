@@ -160,6 +160,11 @@ def reseed(generators: list[Any], seed: str) -> None:
             generator.manual_seed(own)
 
 
+def seed_all(generators: list[Any], seed: str) -> None:
+    reseed(generators, seed)
+    seed_entropy(f"entropy {seed}")
+
+
 def seed_entropy(seed: str) -> None:
     """Makes the generators that NumPy creates without a seed follow from this one."""
     np.random.bit_generator.randbits = random.Random(seed).getrandbits  # type: ignore[attr-defined]
