@@ -8,6 +8,7 @@
 #include <numeric>
 #include <set>
 
+#include "apps/data/catalog.h"
 #include "core/formatted.h"
 
 namespace myna {
@@ -17,16 +18,32 @@ bool IsEssential(std::string_view name) {
   return IsObservationName(name) || IsActionName(name) || name == "state" || name == "states";
 }
 
-// Whether the options name a series, or a column of it, by a pattern too unless `exactly`.
+// Whether an option's item names a series, or a column of it, by a pattern too unless `exactly`.
+bool Names(const std::string& item, const std::string& name, bool exactly) {
+  return boost::iequals(item, name) || boost::istarts_with(item, name + "[") ||
+         (!exactly && fnmatch(item.c_str(), name.c_str(), FNM_CASEFOLD) == 0);
+}
+
+template <class Test>
+bool AnyItem(const DataOptions& options, const Test& test) {
+  return (options.observations && std::ranges::any_of(options.observations->items, test)) ||
+         (options.actions && std::ranges::any_of(options.actions->items, test));
+}
+
+// Whether the options name a series in full, and not as a member of any group that fits a pattern.
 bool IsChosen(const Series& series, const DataOptions& options, bool exactly) {
-  return std::ranges::any_of(
-      std::array{&options.observations, &options.actions}, [&](const auto* list) {
-        return *list && std::ranges::any_of((*list)->items, [&](const std::string& item) {
-          return boost::iequals(item, series.name) ||
-                 boost::istarts_with(item, series.name + "[") ||
-                 (!exactly && fnmatch(item.c_str(), series.name.c_str(), FNM_CASEFOLD) == 0);
-        });
-      });
+  return AnyItem(options, [&](const std::string& item) {
+    return GroupedName(item).groups.empty() && Names(item, series.name, exactly);
+  });
+}
+
+// Whether they name it within its group, as q and */q do.
+bool IsChosenIn(const std::string& group, const std::string& name, const DataOptions& options) {
+  return AnyItem(options, [&](const std::string& item) {
+    const GroupedName grouped(item);
+    return (grouped.groups.empty() || Names(grouped.groups, group, /*exactly=*/false)) &&
+           Names(grouped.name, name, /*exactly=*/false);
+  });
 }
 
 /// A series' name, as that of its episode and its own within that.
@@ -36,14 +53,19 @@ struct Parts {
 };
 
 // The episode is the path to the first observations or actions in it.
-std::map<std::string, Parts> ByGroup(const Sheet& sheet) {
+std::map<std::string, Parts> ByGroup(const Sheet& sheet, const DataOptions& options) {
+  const bool in_full = std::ranges::any_of(sheet.series, [&](const Series& series) {
+    return IsChosen(series, options, /*exactly=*/false);
+  });
   std::set<std::string> groups;
   for (const Series& series : sheet.series) {
     const std::string& name = series.name;
     if (IsEssential(name) && (IsObservationName(name) || name.find('/') == std::string::npos))
       return {};
     for (size_t end = name.find('/'); end != std::string::npos; end = name.find('/', end + 1)) {
-      if (!IsEssential(name.substr(end + 1))) continue;
+      const std::string member = name.substr(end + 1);
+      if (!IsEssential(member) && (in_full || !IsChosenIn(name.substr(0, end), member, options)))
+        continue;
       groups.insert(name.substr(0, end));
       break;
     }
@@ -90,13 +112,16 @@ std::map<std::string, Parts> ByNumber(const Sheet& sheet) {
 
 // Whether an array outside several parts has a row for each of their steps, so that they run
 // together.
-bool ShareSteps(const Sheet& sheet, const std::map<std::string, Parts>& parts) {
+bool ShareSteps(const Sheet& sheet, const std::map<std::string, Parts>& parts,
+                const DataOptions& options) {
   std::set<std::string> episodes;
   std::set<int64_t> lengths;
   for (const Series& series : sheet.series) {
     const auto part = parts.find(series.name);
-    if (part == parts.end() || !IsActionName(part->second.name)) continue;
-    episodes.insert(part->second.episode);
+    if (part == parts.end()) continue;
+    const auto& [episode, name] = part->second;
+    if (!IsActionName(name) && (IsEssential(name) || !IsChosenIn(episode, name, options))) continue;
+    episodes.insert(episode);
     lengths.insert(series.rows);
   }
   return episodes.size() > 1 && lengths.size() == 1 && !lengths.contains(std::ssize(episodes)) &&
@@ -105,18 +130,46 @@ bool ShareSteps(const Sheet& sheet, const std::map<std::string, Parts>& parts) {
          });
 }
 
+// Whether the groups that a pattern such as */q stands for are parts of one machine, as left/q and
+// right/q are. Episodes are numbered, or differ in length.
+bool AreLimbs(const Sheet& sheet, const std::map<std::string, Parts>& parts,
+              const DataOptions& options) {
+  std::set<int64_t> lengths;
+  std::set<std::string> groups;
+  bool numbered = true;
+  for (const Series& series : sheet.series) {
+    const auto part = parts.find(series.name);
+    if (part == parts.end() || !IsChosenIn(part->second.episode, part->second.name, options))
+      continue;
+    lengths.insert(series.rows);
+    groups.insert(part->second.episode);
+    numbered = numbered && part->second.episode.find_first_of("0123456789") != std::string::npos;
+  }
+  return groups.size() == 1 || (!numbered && lengths.size() == 1);
+}
+
 void SplitEpisodes(Document& document, const DataOptions& options, const DataSource& source) {
   if (document.sheets.size() != 1 || !document.sheets[0].episode.empty() ||
       !document.observations.empty())
     return;
   Sheet& whole = document.sheets[0];
-  std::map<std::string, Parts> parts = ByGroup(whole);
+  std::map<std::string, Parts> parts = ByGroup(whole, options);
   if (parts.empty()) parts = ByNumber(whole);
-  if (parts.empty() || ShareSteps(whole, parts) ||
-      std::ranges::any_of(whole.series, [&](const Series& series) {
+  if (parts.empty() || std::ranges::any_of(whole.series, [&](const Series& series) {
         return parts.contains(series.name) && IsChosen(series, options, /*exactly=*/false);
       }))
     return;
+  const bool by_pattern =
+      AnyItem(options, [](const std::string& item) { return !GroupedName(item).groups.empty(); });
+  if (ShareSteps(whole, parts, options) || (by_pattern && AreLimbs(whole, parts, options))) {
+    const std::string& first = parts.begin()->second.episode;
+    const std::string& last = parts.rbegin()->second.episode;
+    if (by_pattern && first != last)
+      document.notes.push_back(
+          Formatted("In {}, groups such as {} and {} were taken side by side, and not as episodes.",
+                    source.path.string(), first, last));
+    return;
+  }
   std::map<std::string, size_t> places;
   std::vector<Sheet> sheets;
   std::vector<Series> others;

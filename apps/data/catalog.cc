@@ -14,6 +14,14 @@ std::string Printable(const std::string& name) {
   return boost::locale::conv::utf_to_utf<char>(name);
 }
 
+GroupedName::GroupedName(const std::string& item) : name(item) {
+  const size_t slash = item.rfind('/');
+  const size_t wildcard = slash != std::string::npos ? item.find_last_of("*?", slash) : slash;
+  if (wildcard == std::string::npos) return;
+  groups = item.substr(0, item.find('/', wildcard));
+  name = item.substr(groups.size() + 1);
+}
+
 Catalog::Catalog(const Sheet& sheet, int first, int end, const DataSource& source)
     : sheet_(sheet), source_(source) {
   constexpr double kMostColumns = 1e6;
@@ -75,6 +83,9 @@ std::vector<Pick> Catalog::Matching(const std::string& item,
           Formatted(R"(has several columns called "{0}". Say which, as in "{1}.{0}".)", item,
                     sheet_.series[picks[0].series].name));
   }
+  // The groups may have become episodes.
+  if (const GroupedName grouped(item); picks.empty() && !grouped.groups.empty())
+    return Matching(grouped.name, preferred);
   return picks;
 }
 

@@ -44,6 +44,15 @@ class Catalog {
   std::map<std::string, std::vector<Pick>> by_name_;
 };
 
+/// An option's item, split after the last wildcard that stands for groups: "run*" and "q" for
+/// run*/q. Without one, `groups` is empty.
+struct GroupedName {
+  explicit GroupedName(const std::string& item);
+
+  std::string groups;
+  std::string name;
+};
+
 /// Returns a name without the bytes that are not UTF-8.
 std::string Printable(const std::string& name);
 

@@ -2,9 +2,35 @@
 
 #include <algorithm>
 #include <boost/algorithm/string/predicate.hpp>
+#include <chrono>
 #include <cmath>
 
+#include "core/number_text.h"
+
 namespace myna {
+namespace {
+
+// Returns the seconds in 2024-03-01 12:30:05.25, or in its date or time alone, and otherwise NaN.
+double SecondsIn(std::string_view text) {
+  const auto field = [&](size_t first, size_t count) {
+    return ParseNumber(text.substr(first, count)).value_or(std::nan(""));
+  };
+  double seconds = 0;
+  if (text.size() >= 10 && text[4] == '-' && text[7] == '-') {
+    if (!std::isfinite(field(0, 4) + field(5, 2) + field(8, 2))) return std::nan("");
+    const std::chrono::sys_days date = std::chrono::year(static_cast<int>(field(0, 4))) /
+                                       static_cast<int>(field(5, 2)) /
+                                       static_cast<int>(field(8, 2));
+    seconds = 86400.0 * static_cast<double>(date.time_since_epoch().count());
+    if (text.size() == 10) return seconds;
+    text.remove_prefix(11);
+  }
+  if (text.size() < 8 || text[2] != ':' || text[5] != ':') return std::nan("");
+  text = text.substr(0, text.find_first_of("Z+- ", 8));
+  return seconds + (3600 * field(0, 2)) + (60 * field(3, 2)) + field(6, text.size());
+}
+
+}  // namespace
 
 bool IsClockName(std::string_view name) {
   return std::ranges::any_of(
@@ -19,8 +45,11 @@ std::optional<Clock> Clock::In(const Sheet& sheet, int64_t rows) {
     Clock clock{.name = series.name, .values = std::vector<double>(rows)};
     try {
       series.read(0, {clock.values.data(), 1, 1});
-      if (std::isnan(clock.values[0])) continue;  // Such as a date.
-      series.read(0, {clock.values.data(), rows, 1});
+      if (!std::isnan(clock.values[0])) {
+        series.read(0, {clock.values.data(), rows, 1});
+      } else if (series.text && !std::isnan(SecondsIn(series.text(0)))) {
+        for (int64_t r = 0; r < rows; ++r) clock.values[r] = SecondsIn(series.text(r));
+      }
     } catch (const std::runtime_error&) {
       continue;  // Nobody chose it, so it need not be readable.
     }

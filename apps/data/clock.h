@@ -14,7 +14,7 @@ namespace myna {
 bool IsClockName(std::string_view name);
 
 struct Clock {
-  /// Returns that of a sheet, if it has one of `rows` numbers.
+  /// Returns that of a sheet, if it has one of `rows` numbers, or dates and times as in ISO 8601.
   static std::optional<Clock> In(const Sheet& sheet, int64_t rows);
 
   /// Returns the rows after which it falls back to its first value, if it never falls otherwise.

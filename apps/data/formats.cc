@@ -33,6 +33,26 @@ std::vector<fs::path> FilesIn(const fs::path& folder) {
   return files;
 }
 
+// pandas and Spark save a folder KEY=VALUE for each value of a column, and leave the column out.
+// Returns the file of each episode in such a dataset, or none if the folder is not one.
+std::vector<fs::path> PartitionsOf(const DataSource& folder) {
+  std::vector<fs::path> files;
+  for (const fs::path& entry : FilesIn(folder.path)) {
+    const std::string name = entry.filename().string();
+    if (!is_directory(entry) || name.find('=') == std::string::npos) continue;
+    const std::string key = boost::to_lower_copy(name.substr(0, name.find('=')));
+    const std::vector<fs::path> inner = FilesIn(entry);
+    if (std::ranges::count(std::array{"episode", "episode_index", "episode_id"}, key) == 0 ||
+        inner.size() != 1 || is_directory(inner[0]))
+      throw folder.Error(Formatted(
+          "is partitioned into folders such as {}, which Myna reads only if each is an episode in "
+          "one file. Save it as one table.",
+          name));
+    files.push_back(inner[0]);
+  }
+  return files;
+}
+
 }  // namespace
 
 FormatFinder::FormatFinder(const Registry& registry, const std::optional<Config>& format,
@@ -89,10 +109,17 @@ std::vector<DataSource> FormatFinder::Within(const DataSource& folder,
       throw Unknown(file);
   }
   if (sources.empty()) take([](const fs::path& entry) { return is_directory(entry); });
+  std::set<fs::path> read;
+  if (sources.empty()) {
+    for (const fs::path& file : PartitionsOf(folder)) {
+      if (Find(sources.emplace_back(DataSource::Open(file, size_limit_))) == nullptr)
+        throw Unknown(sources.back());
+      read.insert(file.parent_path());
+    }
+  }
   if (sources.empty()) take(IsWorkbook);
   if (sources.empty()) throw Unknown(folder);
 
-  std::set<fs::path> read;
   for (const DataSource& source : sources) read.insert(source.path);
   std::vector<std::string> others;
   for (const fs::path& entry : entries) {

@@ -64,9 +64,10 @@ Dataset Loader::Read() {
   return std::move(data_);
 }
 
-Document Loader::Open(const DataSource& source) {
+Document Loader::Open(const DataSource& source, Gaps& gaps) {
   Document document = source.Reading([&] {
     Document read = finder_.Read(source);
+    gaps.TakeFrom(read, source);
     Arrange(read, options_, source);
     return read;
   });
@@ -77,9 +78,11 @@ Document Loader::Open(const DataSource& source) {
 }
 
 void Loader::ReadFile(const DataSource& source, const DataSource& actions_source) {
-  Document document = Open(source);
+  Gaps gaps;
+  Gaps actions_gaps;
+  Document document = Open(source, gaps);
   std::optional<Document> apart =
-      options_.actions_path ? std::optional(Open(actions_source)) : std::nullopt;
+      options_.actions_path ? std::optional(Open(actions_source, actions_gaps)) : std::nullopt;
   if (apart && apart->sheets.size() != document.sheets.size())
     throw source.Error(Formatted("has {} episodes, but {} has {}.", document.sheets.size(),
                                  actions_source.path.string(), apart->sheets.size()));
@@ -117,6 +120,7 @@ void Loader::ReadFile(const DataSource& source, const DataSource& actions_source
   if (!options_.actions) AdoptSpace(document.action_space, roles.front().actions, source);
   source.RequireWithinLimit(bytes_);
   RequireMemory(2 * bytes_, source.path.string());
+  const size_t first_episode = data_.episodes.size();
   for (const SheetReader& reader : readers) {
     const size_t before = data_.episodes.size();
     const SheetReader::Outcome outcome = reader.Read(options_, data_, origins_);
@@ -125,6 +129,8 @@ void Loader::ReadFile(const DataSource& source, const DataSource& actions_source
                                           data_.episodes.size() > before + 1);
     AdoptRate(document.rate, outcome.period, source);
   }
+  gaps.Note(data_, origins_, first_episode);
+  actions_gaps.Note(data_, origins_, first_episode);
 }
 
 void Loader::AdoptColumns(Roles& roles, const Sheet& sheet, const DataSource& source) {

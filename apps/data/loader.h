@@ -6,6 +6,7 @@
 
 #include "apps/data/data_options.h"
 #include "apps/data/formats.h"
+#include "apps/data/gaps.h"
 #include "apps/data/provenance.h"
 #include "apps/data/roles.h"
 #include "core/dataset.h"
@@ -30,7 +31,7 @@ class Loader {
 
  private:
   void ReadFile(const DataSource& source, const DataSource& actions_source);
-  Document Open(const DataSource& source);
+  Document Open(const DataSource& source, Gaps& gaps);
   void AdoptColumns(Roles& roles, const Sheet& sheet, const DataSource& source);
   void AdoptSpace(std::optional<Space> space, const std::vector<Pick>& actions,
                   const DataSource& source);

@@ -22,11 +22,10 @@ void NoteWild(Dataset& data, Table<> Trajectory::* part, const std::vector<std::
               const std::vector<Provenance>& origins,
               std::shared_ptr<const RowPlaces> Provenance::* places) {
   constexpr size_t kMostNotes = 5;
-  const std::vector<Spread> spreads = SpreadsOf(data, part);
-  const std::vector<std::vector<WildReading>> found = FindWildReadings(data, part);
+  const std::vector<WildColumn> found = FindWildReadings(data, part);
   size_t noted = 0;
   for (size_t j = 0; j < names.size() && noted < kMostNotes; ++j) {
-    const std::vector<WildReading>& wild = found[j];
+    const std::vector<WildReading>& wild = found[j].readings;
     if (wild.empty()) continue;
     const WildReading first = std::ranges::min(
         wild, {}, [](const WildReading& cell) { return std::pair(cell.episode, cell.step); });
@@ -34,8 +33,8 @@ void NoteWild(Dataset& data, Table<> Trajectory::* part, const std::vector<std::
     data.notes.push_back(Formatted(
         "{}: column {} is {}, far from its usual {:.6g} ± {:.2g}{}. If that marks a missing or bad "
         "reading, fix or remove it.",
-        (origin.*places)->Of(origin.first_row + first.step), names[j],
-        (data.episodes[first.episode].*part)[first.step][j], spreads[j].median, spreads[j].reach,
+        (origin.*places)->Of(origin.first_row + first.step), names[j], first.value,
+        found[j].usual.median, found[j].usual.reach,
         wild.size() > 1 ? Formatted(", and so are {} more of its rows", wild.size() - 1) : ""));
     ++noted;
   }

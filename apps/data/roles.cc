@@ -96,6 +96,25 @@ void NoteJoined(const Sheet& sheet, const std::vector<Pick>& picks, std::string_
                 ListOf(NamesOf(picks))));
 }
 
+// Beside action_u, the "act" of act_pos may well stand for "actual".
+void NoteMixedPrefixes(const std::vector<Pick>& actions, std::vector<std::string>& notes) {
+  std::vector<std::string> abbreviated;
+  bool spelled_out = false;
+  for (const Pick& pick : actions) {
+    if (boost::istarts_with(pick.key, "action")) {
+      spelled_out = true;
+    } else if (boost::istarts_with(pick.key, "act")) {
+      abbreviated.push_back(pick.name);
+    }
+  }
+  if (spelled_out && !abbreviated.empty())
+    notes.push_back(
+        Formatted("These were taken as actions, though the others start with \"action\": {}. If "
+                  "\"act\" means "
+                  "\"actual\", name the actions with demonstrations.actions.",
+                  ListOf(abbreviated)));
+}
+
 // Columns with no telling names are taken as observations, unless a time or an index might be among
 // them and would then steer a policy.
 void GuessObservations(const Sheet& sheet, const Catalog& own, const DataOptions& options,
@@ -220,6 +239,7 @@ Roles AssignRoles(const Sheet& sheet, const DataOptions& options, const RoleHint
           ListOf(NamesOf(roles.actions))));
   } else if (!options.actions) {
     NoteJoined(sheet, roles.actions, "actions", actions_document, notes);
+    NoteMixedPrefixes(roles.actions, notes);
   }
   // A pattern must not take back a column that the user gave another role.
   if (!options.observations)

@@ -20,21 +20,22 @@ Table<> SampleRows(const Dataset& data, Table<> Trajectory::* part, int most) {
   return sample;
 }
 
+Spread SpreadOf(Eigen::ArrayXd values, double share) {
+  const auto quantile = [&](double below) {
+    const auto place =
+        values.begin() + static_cast<Eigen::Index>(below * static_cast<double>(values.size() - 1));
+    std::nth_element(values.begin(), place, values.end());
+    return *place;
+  };
+  const double median = quantile(0.5);
+  values = (values - median).abs();
+  return {.median = median, .reach = quantile(share)};
+}
+
 std::vector<Spread> SpreadsOf(const Dataset& data, Table<> Trajectory::* part) {
-  const Table<> sample = SampleRows(data, part, 2000);
-  std::vector<Spread> spreads;
-  for (Eigen::Index j = 0; j < sample.columns(); ++j) {
-    Eigen::ArrayXd values = sample.view().col(j);
-    const auto quantile = [&](double share) {
-      const auto place = values.begin() +
-                         static_cast<Eigen::Index>(share * static_cast<double>(values.size() - 1));
-      std::nth_element(values.begin(), place, values.end());
-      return *place;
-    };
-    const double median = quantile(0.5);
-    values = (values - median).abs();
-    spreads.push_back({.median = median, .reach = quantile(0.9)});
-  }
+  const Table<> sample = SampleRows(data, part, kSpreadRows);
+  std::vector<Spread> spreads(sample.columns());
+  for (Eigen::Index j = 0; j < sample.columns(); ++j) spreads[j] = SpreadOf(sample.view().col(j));
   return spreads;
 }
 

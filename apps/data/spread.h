@@ -15,6 +15,12 @@ struct Spread {
   double reach;  ///< Nine tenths of the values are within this of the median.
 };
 
+/// Enough rows to measure one.
+inline constexpr int kSpreadRows = 2000;
+
+/// Returns that of some values, whose reach takes in `share` of them.
+Spread SpreadOf(Eigen::ArrayXd values, double share = 0.9);
+
 /// Returns that of each column, from a sample.
 std::vector<Spread> SpreadsOf(const Dataset& data, Table<> Trajectory::* part);
 

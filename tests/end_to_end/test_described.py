@@ -1,6 +1,7 @@
 """Files are read as they describe themselves, and nothing is dropped or merged in silence."""
 
 import json
+import re
 import zipfile
 from pathlib import Path
 
@@ -338,3 +339,136 @@ def test_a_packed_table_that_is_cut_off_or_huge_is_refused():
     assert "cut off" in refusal("a.csv.gz")
     Path("a.csv.zst").write_bytes(pa.compress(b"1,2\n" * 10**6, "zstd", asbytes=True))
     assert "size_limit" in refusal("a.csv.zst", "--size-limit=0.001")
+
+
+def left_out(**columns):
+    """Returns how many of 1,200 steps a run leaves out."""
+    options = sets(f"demonstrations.path={table(rows=1200, **columns)}", "learner.steps=1")
+    found = re.search(
+        r"left out: (\d+) of 1200", " ".join(as_json("run", "--learner=bc", *options)["warnings"])
+    )
+    return int(found[1]) if found else 0
+
+
+@pytest.mark.parametrize("column", ["obs_v", "action_u"])
+@pytest.mark.parametrize("rows", [[45, 310, 622, 1007], [205, 206, 207, 208]])
+def test_spikes_of_graded_sizes_are_left_out(column, rows):
+    x = np.sin(np.arange(1200))
+    x[rows] = [7000, -800, 90, 12]
+    assert left_out(**{column: x}) == 4
+    assert f"line {rows[0] + 2}: column {column}" in notes("a.csv")
+
+
+def test_a_regulators_large_values_and_rare_flags_are_kept():
+    steps = np.arange(1200)
+    crowded = np.repeat(np.exp(2 * noise(60, seed=4)), 20) * 0.4 ** (steps % 20)
+    start, kick = np.sin(steps), np.sin(steps)
+    start[200:204] = kick[205:209] = [900, 150, 30, 8]
+    for columns in (
+        {"obs_x": crowded, "action_u": -0.6 * crowded},
+        {"obs_x": start},
+        {"obs_x": kick, "action_u": np.cos(steps) - 0.8 * kick},
+        {"obs_x": np.random.default_rng(5).standard_t(2, 1200)},
+        {"obs_x": 1.0 * (steps % 400 == 7)},
+    ):
+        assert left_out(**columns) == 0
+        assert "far from" not in notes("a.csv")
+
+
+@pytest.mark.parametrize(
+    ("code", "count", "dropped"),
+    [(-999, 30, 30), (65535, 200, 200), (-9999, 470, 470), (4321, 200, 0), (4321, 5, 5)],
+)
+def test_a_repeated_far_value_is_noted_and_left_out_if_it_is_a_code_or_rare(code, count, dropped):
+    u = noise(1200, seed=6)
+    u[np.random.default_rng(7).permutation(1200)[:count]] = code
+    assert left_out(action_u=u) == dropped
+    assert f"so are {count - 1} more" in notes("a.csv")
+
+
+def test_an_episode_of_nothing_but_codes_is_left_out_whole():
+    assert left_out(obs_x=np.where(np.arange(1200) // 20 == 3, -9999, noise(1200, seed=6))) == 20
+
+
+def test_packed_hdf5_arrays_are_unpacked():
+    counts = np.arange(12, dtype="i2").reshape(6, 2)
+    with h5py.File(write_hdf5("a.h5", {"obs": counts, "actions": counts[:, 0]}), "a") as file:
+        file["obs"].attrs.update(scale_factor=[0.5, 0.25], add_offset=270)
+        file["actions"].attrs["scale_factor"] = 0.125
+    found = loaded("a.h5")
+    np.testing.assert_array_equal(found["observations"], counts * [0.5, 0.25] + 270)
+    np.testing.assert_array_equal(found["actions"], counts[:, :1] / 8)
+    with h5py.File("a.h5", "a") as file:
+        file["obs"].attrs["_FillValue"] = 7
+    assert "row 3: column obs[1] is empty" in refusal("a.h5")
+
+
+@pytest.mark.parametrize("lengths", [(5, 5, 5), (4, 5, 6)])
+@pytest.mark.parametrize("prefix", ["", "*/"])
+@pytest.mark.parametrize("group", ["trial{}", "day/{}", "data/demo_{}", "traj_{}"])
+def test_groups_with_names_of_ones_own_are_episodes(group, prefix, lengths):
+    x, u = noise(2, 15, 2)
+    cuts = np.cumsum(lengths)[:-1]
+    arrays = {
+        f"{group.format(k)}/{name}": part
+        for name, whole in (("pos", x), ("volts", u))
+        for k, part in enumerate(np.split(whole, cuts))
+    }
+    path = write_hdf5("a.h5", arrays)
+    found = loaded(path, f"--observations={prefix}pos", f"--actions={prefix}volts")
+    np.testing.assert_array_equal(np.c_[found["observations"], found["actions"]], np.c_[x, u])
+    assert np.flatnonzero(found["episode_starts"]).tolist() == [0, *cuts]
+
+
+def test_two_arms_stay_side_by_side_and_numbered_demos_need_no_keys():
+    arms = {f"{arm}/{name}": noise(9, 2) for arm in ("left", "right") for name in ("q", "u")}
+    flags = write_hdf5("a.h5", arms), "--observations=*/q", "--actions=*/u"
+    assert inspected(*flags)["action_size"] == 4
+    assert "left and right were taken side by side" in notes(*flags)
+    demos = {
+        f"data/demo_{k}/{name}": noise(4 + k, 2) for k in (0, 1) for name in ("obs", "actions")
+    }
+    assert inspected(write_hdf5("a.h5", demos))["steps"] == 9
+
+
+@pytest.mark.parametrize("extra", [0, 1])
+@pytest.mark.parametrize(
+    ("path", "save"),
+    [
+        ("a.npz", lambda path, arrays: np.savez(path, **arrays)),
+        ("a.h5", write_hdf5),
+        ("a.mat", scipy.io.savemat),
+    ],
+)
+def test_stacked_episodes_are_read_without_their_padding(path, save, extra):
+    x, u, lengths = noise(3, 7 + extra, 4), noise(3, 7, 2), np.array([7, 2, 5])
+    save(path, {"obs": x, "actions": u})
+    assert (inspected(path)["episodes"], inspected(path)["steps"]) == (3, 21)
+    save(path, {"obs": x, "actions": u, "episode_lengths": lengths})
+    found, real = loaded(path), np.arange(7) < lengths[:, None]
+    np.testing.assert_array_equal(found["observations"], x[:, :7][real])
+    np.testing.assert_array_equal(found["actions"], u[real])
+    save(path, {"obs": x, "actions": u, "episode_lengths": lengths + 1})
+    assert "from 1 to 7" in refusal(path)
+
+
+def test_matlabs_episodes_are_not_taken_to_be_first_if_they_may_be_last():
+    scipy.io.savemat("a.mat", {"obs": noise(9, 2, 3), "actions": noise(9, 2, 3)})
+    assert "stacked = true" in refusal("a.mat")
+    assert inspected("a.mat", "--format={name='matlab', stacked=true}")["episodes"] == 9
+
+
+def test_dates_mark_episodes_and_partitions_and_records_are_tables():
+    frame = pd.read_csv(table())
+    expected = loaded("a.csv")
+    times = pd.Timestamp("2023-12-31 23:59:59") + pd.to_timedelta(frame.index % 20 * 100, "ms")
+    timed = frame.drop(columns="episode").assign(timestamp=times)
+    timed.to_parquet("a.parquet")
+    timed.to_csv("b.csv", index=False)
+    frame.to_parquet("parts", partition_cols=["episode"])
+    write_hdf5("a.h5", {"log": frame.to_records(index=False)})
+    for path in ("a.parquet", "b.csv", "parts", "a.h5"):
+        for name, array in loaded(path).items():
+            np.testing.assert_allclose(array, expected[name], rtol=1e-12)
+    frame.assign(day=1).to_parquet("days", partition_cols=["day"])
+    assert "partitioned into folders such as day=1" in refusal("days")

@@ -264,3 +264,35 @@ def test_names_that_are_not_in_utf8_are_noted():
 def test_three_decimals_are_in_doubt_in_one_column_but_not_in_a_fixed_format():
     assert 'is "2.500"' in refusal(column("\t", "2.500", "3.125"))
     assert loaded(saved("obs\taction\n350.125\t1.500\n"))["observations"].item() == 350.125
+
+
+@pytest.mark.parametrize("early", [1, 6, 40])
+@pytest.mark.parametrize("widths", [(3, 4), (4, 3)])
+def test_a_second_header_of_another_width_is_refused_at_its_line(early, widths):
+    lines = []
+    for width, rows in zip(widths, (early, 15), strict=True):
+        lines.append(",".join(["obs_x", "action_u", "obs_y", "obs_z"][:width]))
+        lines += [",".join([f"{k}.5"] * width) for k in range(rows)]
+    assert f"line {early + 2}: " in refusal(saved("\n".join(lines) + "\n"))
+
+
+def test_numbers_above_the_header_are_noted_and_a_title_is_not():
+    assert notes(saved("Bench log v3\n" + CLEAN)) == notes(saved(CLEAN))
+    assert "skipped: 1 in all, from line 2" in notes(saved("gain,rate\n4,50\nLog\n" + CLEAN))
+
+
+def test_an_empty_row_is_noted_only_inside_an_episode():
+    assert notes(saved(FORMS["rows of separators"](CLEAN))) == notes(saved(CLEAN))
+    text = CLEAN.replace("\n1,-3,", "\n,,,,,\n1,-3,")
+    assert_clean(text)
+    assert "line 6: an empty row inside an episode" in notes(saved(text))
+    table = saved("run,obs,action\na,1.5,2\n,,\nb,2.5,3\n")
+    assert "line 3: an empty row" in notes(table)
+    assert "empty row" not in notes(table, "--episode=run")
+
+
+def test_act_beside_action_is_noted():
+    table = saved("obs_x,act_speed,action_u\n0.5,1.5,2.5\n")
+    assert 'start with "action": act_speed' in notes(table)
+    assert "actual" not in notes(table, "--actions=action_u")
+    assert "actual" not in notes(saved("obs_x,act_a,act_b\n0.5,1.5,2.5\n"))

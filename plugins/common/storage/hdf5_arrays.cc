@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <limits>
+#include <memory>
 #include <numeric>
 #include <set>
 
@@ -59,11 +60,73 @@ std::vector<std::string> Labels(const HighFive::DataSet& array) {
   return labels;
 }
 
-// Returns nothing for an array that has no rows, or nothing in them.
-std::optional<Series> SeriesOf(const HighFive::Group& group, const std::string& member,
-                               const std::string& name, bool of_steps) {
+// Returns an attribute's number for each column, or `absent` if the array lacks it.
+Eigen::RowVectorXd AttributeOf(const HighFive::DataSet& array, const std::string& name,
+                               Eigen::Index columns, double absent) {
+  if (!array.hasAttribute(name)) return Eigen::RowVectorXd::Constant(columns, absent);
+  const HighFive::Attribute attribute = array.getAttribute(name);
+  Eigen::RowVectorXd values(attribute.getSpace().getElementCount());
+  if ((values.size() != 1 && values.size() != columns) ||
+      H5Aread(attribute.getId(), H5T_NATIVE_DOUBLE, values.data()) < 0)
+    throw UnreadableError(
+        Formatted("the {} of {} must be a number, or one for each column.", name, array.getPath()));
+  return values.replicate(1, columns / values.size());
+}
+
+// By netCDF's convention, a value is stored * scale_factor + add_offset, and a fill value is none.
+void ReadUnpacked(const HighFive::DataSet& array, MatrixSpan all) {
+  array.read_raw(all.data(), HighFive::AtomicType<double>());
+  if (!array.hasAttribute("scale_factor") && !array.hasAttribute("add_offset")) return;
+  constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
+  const Eigen::RowVectorXd scale = AttributeOf(array, "scale_factor", all.cols(), 1);
+  const Eigen::RowVectorXd offset = AttributeOf(array, "add_offset", all.cols(), 0);
+  const Eigen::RowVectorXd fill = AttributeOf(array, "_FillValue", all.cols(), kNan);
+  for (Eigen::Index i = 0; i < all.rows(); ++i) {
+    for (Eigen::Index j = 0; j < all.cols(); ++j)
+      all(i, j) = all(i, j) == fill[j] ? kNan : (all(i, j) * scale[j]) + offset[j];
+  }
+}
+
+// Adds a series NAME/FIELD for each field of a table of records.
+void AddFields(const HighFive::Group& group, const std::string& member, const std::string& name,
+               std::vector<Series>& all) {
   const HighFive::DataSet array = group.getDataSet(member);
-  const std::vector<size_t> lengths = array.getDimensions();
+  const HighFive::DataType type = array.getDataType();
+  const auto rows = static_cast<int64_t>(array.getElementCount());
+  for (int k = 0; k < H5Tget_nmembers(type.getId()); ++k) {
+    const std::unique_ptr<char, decltype(&H5free_memory)> text(H5Tget_member_name(type.getId(), k),
+                                                               H5free_memory);
+    const std::string field = text.get();
+    const std::string path = Formatted("{}/{}", name, field);
+    const H5T_class_t kind = H5Tget_member_class(type.getId(), k);
+    if (kind != H5T_FLOAT && kind != H5T_INTEGER && kind != H5T_ENUM) {
+      all.push_back(Series::Unreadable(path, rows, "is a field that is not one number"));
+      continue;
+    }
+    // NOLINTNEXTLINE(bugprone-exception-escape): moving it copies the group.
+    all.push_back(Series::Lazy(path, rows, 1, [group, member, field](MatrixSpan into) {
+      const std::vector<HighFive::CompoundType::member_def> only{
+          {field, HighFive::AtomicType<double>()}};
+      OpenReadable(group, member).read_raw(into.data(), HighFive::CompoundType(only));
+    }));
+  }
+}
+
+bool IsTable(const HighFive::DataSet& array) {
+  return array.getDataType().getClass() == HighFive::DataTypeClass::Compound &&
+         array.getDimensions().size() == 1;
+}
+
+}  // namespace
+
+std::optional<Series> SeriesOf(const HighFive::Group& group, const std::string& member,
+                               const std::string& name, bool of_steps, size_t row_axes) {
+  const HighFive::DataSet array = group.getDataSet(member);
+  std::vector<size_t> lengths = array.getDimensions();
+  for (; row_axes > 1 && lengths.size() > 1; --row_axes) {
+    lengths[1] *= lengths[0];
+    lengths.erase(lengths.begin());
+  }
   const std::vector<int64_t> shape(lengths.begin(), lengths.end());
   if (shape.empty() || shape[0] < 0) return std::nullopt;
   const double width = std::accumulate(lengths.begin() + 1, lengths.end(), 1.0, std::multiplies());
@@ -82,7 +145,7 @@ std::optional<Series> SeriesOf(const HighFive::Group& group, const std::string& 
   if ((type == Class::Float || type == Class::Integer || type == Class::Enum) &&
       (of_steps || image || !matrices)) {
     series = Series::Lazy(name, shape[0], static_cast<int>(width), [group, member](MatrixSpan all) {
-      OpenReadable(group, member).read_raw(all.data(), HighFive::AtomicType<double>());
+      ReadUnpacked(OpenReadable(group, member), all);
     });
     series.image = image;
   }
@@ -92,6 +155,8 @@ std::optional<Series> SeriesOf(const HighFive::Group& group, const std::string& 
   series.image = series.image || type == Class::VarLen;  // As JPEG frames are stored.
   return series;
 }
+
+namespace {
 
 void Gather(const HighFive::Group& group, const std::string& prefix, bool of_steps,
             std::vector<Series>& all, std::vector<std::string>& left_out) {
@@ -106,6 +171,10 @@ void Gather(const HighFive::Group& group, const std::string& prefix, bool of_ste
     const HighFive::ObjectType kind = group.getObjectType(member);
     if (kind == HighFive::ObjectType::Group && std::ranges::count(prefix, '/') < kDeepest) {
       Gather(group.getGroup(member), name + "/", /*of_steps=*/true, all, left_out);
+      continue;
+    }
+    if (kind == HighFive::ObjectType::Dataset && IsTable(group.getDataSet(member))) {
+      AddFields(group, member, name, all);
       continue;
     }
     std::optional<Series> series = kind == HighFive::ObjectType::Dataset

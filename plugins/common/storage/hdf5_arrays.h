@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <highfive/H5File.hpp>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -19,6 +20,11 @@ HighFive::File OpenHdf5(const std::filesystem::path& path);
 
 /// Whether a group has a member that is a group. Links to other files never count.
 bool HasGroup(const HighFive::Group& group, const std::string& name);
+
+/// Returns a group's array under `name`, with its first `row_axes` axes as rows and its
+/// `scale_factor` and `add_offset` applied; or nothing if it has no rows, or nothing in them.
+std::optional<Series> SeriesOf(const HighFive::Group& group, const std::string& member,
+                               const std::string& name, bool of_steps, size_t row_axes = 1);
 
 /// Returns a series for each array in a group and its subgroups, named by its path, in the order of
 /// their making if the file keeps that. A matrix for each step is flattened by rows. Whatever has

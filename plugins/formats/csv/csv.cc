@@ -17,8 +17,9 @@ namespace {
 
 // Cells that were kept as text may show more of the notation than the first lines did.
 std::vector<Series> ReadSeries(const TextFile& file, const DataSource& source, const Layout& layout,
-                               std::vector<std::string>& notes) {
-  const auto table = Checked(ReadRows(file, source, layout, notes)->RenameColumns(layout.names));
+                               std::vector<std::string>& notes, EmptyRows& empty) {
+  const auto table =
+      Checked(ReadRows(file, source, layout, notes, empty)->RenameColumns(layout.names));
   Notation notation = layout.notation;
   for (int j = 0; j < table->num_columns(); ++j) {
     for (const auto& chunk : table->column(j)->chunks()) {
@@ -28,6 +29,18 @@ std::vector<Series> ReadSeries(const TextFile& file, const DataSource& source, c
     }
   }
   return SeriesOf(*table, [notation](std::string_view cell) { return notation.Parse(cell); });
+}
+
+// Only the loader knows where the episodes end, and so whether an empty row matters.
+Series GapsOf(const EmptyRows& empty, int64_t rows) {
+  const auto lines = std::make_shared<const EmptyRows>(empty);
+  Series gaps = Series::Lazy("myna_gaps", rows, 1, [lines](MatrixSpan all) {
+    for (const auto& [row, line] : *lines) {
+      if (row < all.rows()) all(row, 0) = 1;
+    }
+  });
+  gaps.place = [lines](int64_t row) { return Formatted("line {}", lines->at(row)); };
+  return gaps;
 }
 
 void TakeChoices(const DataSource& source, Document& document) {
@@ -84,7 +97,8 @@ class Csv final : public Format, public WritableFormat {
 
     LimitArrowThreads();
     Document document{.sheets = {}, .named = layout.named, .notes = layout.notes};
-    document.sheets.push_back({.series = ReadSeries(file, source, layout, document.notes)});
+    EmptyRows empty;
+    document.sheets.push_back({.series = ReadSeries(file, source, layout, document.notes, empty)});
     std::vector<Series>& all = document.sheets[0].series;
     // These read the file again, so that nothing of it stays open or in memory for them.
     const auto origin = std::make_shared<const std::pair<DataSource, Layout>>(source, layout);
@@ -97,7 +111,9 @@ class Csv final : public Format, public WritableFormat {
         Layout as_text = origin->second;
         as_text.numeric[j] = false;
         std::vector<std::string> repeated;
-        return ReadSeries(OpenText(origin->first), origin->first, as_text, repeated)[j].labels();
+        EmptyRows known;
+        return ReadSeries(OpenText(origin->first), origin->first, as_text, repeated, known)[j]
+            .labels();
       };
     }
     if (EndsInsideNumber(file, layout)) {
@@ -111,6 +127,7 @@ class Csv final : public Format, public WritableFormat {
       };
     }
     if (layout.trailing) all.pop_back();
+    if (!empty.empty()) all.push_back(GapsOf(empty, all[0].rows));
     TakeChoices(source, document);
     return document;
   }

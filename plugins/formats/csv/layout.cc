@@ -163,6 +163,39 @@ const Row* HeaderAbove(const std::vector<Row>& rows, size_t first, const Row& us
   return full(nearest) || (telling(nearest) && nearest.filled > 1) ? &nearest : nullptr;
 }
 
+// A logger that restarts writes its header again. If the later rows are the commoner, the earlier
+// table would pass for a preamble.
+void RequireOneHeader(std::span<const Row> preamble, const Row& header, const DataSource& source) {
+  for (size_t i = 0; i < preamble.size(); ++i) {
+    const Row& row = preamble[i];
+    const size_t shared = std::ranges::count_if(row.cells, [&](const std::string& cell) {
+      return !cell.empty() && std::ranges::count(header.cells, cell) > 0;
+    });
+    const auto is_its_data = [&](const Row& below) {
+      return below.cells.size() == row.cells.size() && 2 * below.numbers >= below.filled;
+    };
+    if (row.numbers == 0 && (row.conventional() || (shared > 1 && 2 * shared > row.filled)) &&
+        std::ranges::any_of(preamble.subspan(i + 1), is_its_data))
+      throw InputError(Formatted(
+          "{}, line {}: a second header, of {} cells, follows that of line {}, of {}. Save each "
+          "table as a file of its own.",
+          source.path.string(), header.line.number, header.cells.size(), row.line.number,
+          row.cells.size()));
+  }
+}
+
+void NoteSkippedNumbers(std::span<const Row> preamble, const DataSource& source,
+                        std::vector<std::string>& notes) {
+  std::vector<int64_t> lines;
+  for (const Row& row : preamble) {
+    if (row.numbers > 0) lines.push_back(row.line.number);
+  }
+  if (!lines.empty())
+    notes.push_back(Formatted(
+        "In {}, lines with numbers above the table were skipped: {} in all, from line {}.",
+        source.path.string(), lines.size(), lines.front()));
+}
+
 // Whether the first row is the 0, 1, 2, ... that pandas writes over unnamed columns, after any
 // index.
 bool CountsColumns(const std::vector<Row>& rows, size_t first) {
@@ -290,6 +323,10 @@ Layout FindLayout(std::string_view head, std::optional<char> mark, const DataSou
   const size_t first = FirstData(rows, *usual);
   const Row* header = HeaderAbove(rows, first, *usual, layout.notes);
   layout.named = header != nullptr;
+  const std::span<const Row> preamble(
+      rows.data(), layout.named ? static_cast<size_t>(header - rows.data()) : first);
+  if (layout.named) RequireOneHeader(preamble, *header, source);
+  NoteSkippedNumbers(preamble, source, layout.notes);
   size_t start = first;
   if (!layout.named && CountsColumns(rows, first)) {
     header = &rows[start++];

@@ -22,8 +22,8 @@ std::shared_ptr<arrow::Buffer> TextFrom(const TextFile& file, int64_t offset) {
   return Checked(file->ReadAt(offset, Checked(file->GetSize()) - offset));
 }
 
-/// Calls `visit(line, its number, whether it is data)` for each line below the header that is not
-/// empty. A row with the id #2 was commented out if other rows have the id 2.
+/// Calls `visit(line, its number, whether it is data)` for each line below the header.
+/// A row with the id #2 was commented out if other rows have the id 2.
 template <class Visitor>
 void ForEachLine(const TextFile& file, const Layout& layout, const Visitor& visit) {
   const auto bytes = TextFrom(file, static_cast<int64_t>(layout.data_offset));
@@ -38,17 +38,18 @@ void ForEachLine(const TextFile& file, const Layout& layout, const Visitor& visi
   rest = std::string_view(*bytes);
   for (int64_t number = layout.data_line; !rest.empty(); ++number) {
     const std::string_view line = TakeLine(rest);
-    if (IsEmpty(line, layout.separator)) continue;
     visit(line, number,
-          !IsComment(line, layout.separator, layout.hash_ids) &&
+          !IsEmpty(line, layout.separator) && !IsComment(line, layout.separator, layout.hash_ids) &&
               !(line.starts_with('#') && ids.contains(id(line.substr(1)))));
   }
 }
 
 /// Returns the rows of data alone, with one space for each run of them where they separate.
 std::shared_ptr<arrow::Buffer> Tidied(const TextFile& file, const DataSource& source,
-                                      const Layout& layout, std::vector<std::string>& notes) {
+                                      const Layout& layout, std::vector<std::string>& notes,
+                                      EmptyRows& empty) {
   std::string text;
+  int64_t rows = 0;
   std::vector<int64_t> kept;
   std::vector<int64_t> skipped;
   ForEachLine(file, layout, [&](std::string_view line, int64_t number, bool data) {
@@ -57,7 +58,12 @@ std::shared_ptr<arrow::Buffer> Tidied(const TextFile& file, const DataSource& so
       if (cells.size() == layout.names.size() && std::ranges::any_of(cells, IsNumber))
         (data ? kept : skipped).push_back(number);
     }
-    if (!data) return;
+    if (!data) {
+      if (IsEmpty(line, layout.separator) && line.find_first_not_of(' ') != std::string_view::npos)
+        empty.try_emplace(rows, number);
+      return;
+    }
+    ++rows;
     if (layout.separator == ' ') {
       std::ranges::unique_copy(Trim(line), std::back_inserter(text),
                                [](char a, char b) { return a == ' ' && b == ' '; });
@@ -131,7 +137,7 @@ TextFile OpenText(const DataSource& source) {
 // A clean file is parsed straight from the disk. Each further attempt is slower, and takes more
 // forms.
 TablePointer ReadRows(const TextFile& file, const DataSource& source, const Layout& layout,
-                      std::vector<std::string>& notes) {
+                      std::vector<std::string>& notes, EmptyRows& empty) {
   Check(file->Seek(static_cast<int64_t>(layout.data_offset)));
   auto table = Parse(file, layout, nullptr);
   // Text, or a gap, in every column could be a row of bare separators or a comment.
@@ -142,7 +148,7 @@ TablePointer ReadRows(const TextFile& file, const DataSource& source, const Layo
     return *table;
   table = TablePointer();
 
-  const auto tidied = Tidied(file, source, layout, notes);
+  const auto tidied = Tidied(file, source, layout, notes, empty);
   table = Parse(std::make_shared<arrow::io::BufferReader>(tidied), layout, nullptr);
   if (table.ok()) return *table;
   std::optional<arrow::csv::InvalidRow> ragged;

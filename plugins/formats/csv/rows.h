@@ -4,6 +4,7 @@
 #include <arrow/io/interfaces.h>
 #include <arrow/table.h>
 #include <cstdint>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
@@ -14,6 +15,9 @@ namespace myna {
 
 using TextFile = std::shared_ptr<arrow::io::RandomAccessFile>;
 
+/// The lines of nothing but empty cells, by the row of data that follows each.
+using EmptyRows = std::map<int64_t, int64_t>;
+
 /// Returns the source's text, which is unpacked if its first bytes are gzip's, zstd's or bzip2's.
 /// @throws InputError if that is past its limit.
 TextFile OpenText(const DataSource& source);
@@ -22,7 +26,8 @@ TextFile OpenText(const DataSource& source);
 /// name the lines that start with # and look like rows.
 /// @throws InputError for a row of another length.
 std::shared_ptr<arrow::Table> ReadRows(const TextFile& file, const DataSource& source,
-                                       const Layout& layout, std::vector<std::string>& notes);
+                                       const Layout& layout, std::vector<std::string>& notes,
+                                       EmptyRows& empty);
 
 /// Says on which line a row is.
 std::string PlaceOf(const TextFile& file, const Layout& layout, int64_t row);

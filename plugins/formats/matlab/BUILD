@@ -4,6 +4,7 @@ myna_plugin(
     name = "matlab",
     deps = [
         "//plugins/common:numpy_arrays",
+        "//plugins/common/storage/stacks",
         "//third_party:matio",
     ],
 )

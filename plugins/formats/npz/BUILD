@@ -6,5 +6,6 @@ myna_plugin(
         "//plugins/common:description",
         "//plugins/common:numpy_arrays",
         "//plugins/common:zip_archive",
+        "//plugins/common/storage/stacks",
     ],
 )

@@ -4,6 +4,7 @@
 #include <set>
 
 #include "core/formatted.h"
+#include "plugins/common/storage/stacks/stacks.h"
 
 namespace myna {
 namespace {
@@ -52,50 +53,6 @@ std::vector<Sheet> SplitAtIndices(const NamedArrays& arrays, const DataSource& s
   return sheets;
 }
 
-bool HasRepeats(const NumpyArray& array, const DataSource& source) {
-  const Series ids = array.ToSeries("episode");
-  source.RequireWithinLimit(sizeof(double) * static_cast<double>(ids.rows));
-  if (ids.labels) {
-    const std::vector<std::string> labels = ids.labels();
-    return std::ranges::adjacent_find(labels) != labels.end();
-  }
-  Table<> numbers(ids.rows, 1);
-  ids.read(0, numbers.span());
-  return std::ranges::adjacent_find(numbers.values()) != numbers.values().end();
-}
-
-// Observations of three axes are episodes by steps by columns, or else a matrix for each step. The
-// arrays beside them tell which.
-bool IsStacked(const NamedArrays& arrays, const std::vector<int64_t>& seen,
-               const DataSource& source) {
-  if (seen.size() != 3 || seen[1] == 1) return false;
-  if (const NumpyArray* ids = Find(arrays, {"episode", "episode_index", "episode_id"});
-      ids != nullptr && ids->shape().size() == 1 && HasRepeats(*ids, source))
-    return false;
-  static const std::set<std::string> kOutcomes{"rewards", "dones", "terminals", "episode_starts"};
-  static const std::set<std::string> kOthers{"reward",    "rews",     "done",   "terminated",
-                                             "truncated", "timeouts", "episode"};
-  bool certain = false;
-  bool real_actions = false;
-  for (const auto& [name, array] : arrays) {
-    const std::vector<int64_t>& shape = array.shape();
-    const bool fits = shape.size() > 1 && (shape[1] == seen[1] || shape[1] + 1 == seen[1]);
-    if (!fits && (IsActionName(name) || kOutcomes.contains(name))) return false;
-    if (IsActionName(name) && shape.size() == 2) {
-      real_actions = array.type().name()[1] == 'f';
-    } else if (IsActionName(name) || kOutcomes.contains(name) || kOthers.contains(name)) {
-      certain = certain || fits;
-    }
-  }
-  constexpr int64_t kLongestHistory = 16;
-  if (certain || !real_actions || seen[1] > kLongestHistory || seen[0] <= seen[1]) return true;
-  throw source.Error(Formatted(
-      "has observations of {0} by {1} by {2}, which may be {0} episodes or {0} steps. Set "
-      "demonstrations.format = {{ name = \"npz\", stacked = true }} for episodes, or false for "
-      "steps.",
-      seen[0], seen[1], seen[2]));
-}
-
 }  // namespace
 
 Document DocumentOf(NamedArrays arrays, std::optional<bool> stacked, const DataSource& source) {
@@ -127,35 +84,23 @@ Document DocumentOf(NamedArrays arrays, std::optional<bool> stacked, const DataS
     return document;
   }
 
-  const auto first = std::ranges::find_if(arrays, [](const auto& entry) {
-    return IsObservationName(entry.first) || entry.first == "state" || entry.first == "states";
-  });
-  const NumpyArray* main = Find(arrays, kObservations);
-  if (main == nullptr && first != arrays.end()) main = &first->second;
-  const std::vector<int64_t> seen = main != nullptr ? main->shape() : std::vector<int64_t>();
-  if (!stacked) stacked = IsStacked(arrays, seen, source);
-  if (*stacked && seen.size() < 2)
-    throw source.Error("has no observations of episodes by steps, so it cannot be stacked.");
-  const int64_t episodes = *stacked ? seen[0] : 1;
-  if (*stacked) {
-    constexpr double kSheetBytes = 800;
-    source.RequireWithinLimit(kSheetBytes * static_cast<double>(episodes));
-    document.notes.push_back(
-        Formatted("The arrays were taken as {} episodes by {} steps.", episodes, seen[1]));
+  std::vector<ShapedArray> shaped;
+  for (const auto& entry : arrays)
+    shaped.push_back({.name = entry.first,
+                      .shape = entry.second.shape(),
+                      .real = entry.second.type().name()[1] == 'f',
+                      .series = [&entry](size_t row_axes) {
+                        return entry.second.ToSeries(entry.first, row_axes);
+                      }});
+  if (stacked ? *stacked : IsStacked(shaped, "npz", source)) {
+    AddStackedEpisodes(shaped, source, document);
+    return document;
   }
-  document.sheets.resize(episodes);
+  Sheet& sheet = document.sheets.emplace_back();
   for (const auto& [name, array] : arrays) {
-    if (*stacked && (array.shape().size() < 2 || array.shape()[0] != episodes)) {
-      document.left_out.push_back(name);
-      continue;
-    }
-    Series all = array.ToSeries(name, *stacked ? 2 : 1);
-    all.image = all.image && !kObservations.contains(name);  // There is nothing else to observe.
-    for (int64_t e = 0; e < episodes; ++e) {
-      document.sheets[e].series.push_back(
-          all.Slice(e * (all.rows / episodes), all.rows / episodes));
-      if (*stacked) document.sheets[e].episode = Formatted("episode {}", e);
-    }
+    Series& series = sheet.series.emplace_back(array.ToSeries(name));
+    // There is nothing else to observe.
+    series.image = series.image && !kObservations.contains(name);
   }
   return document;
 }

@@ -4,6 +4,7 @@
 #include "core/format.h"
 #include "core/plugin.h"
 #include "plugins/common/storage/description.h"
+#include "plugins/common/storage/stacks/stacks.h"
 #include "plugins/common/storage/zip_archive.h"
 #include "plugins/formats/npz/layouts.h"
 
@@ -18,10 +19,7 @@ class Npz final : public Format, public WritableFormat {
   struct Options {
     std::optional<bool> stacked;
 
-    void Declare(Schema& schema) {
-      schema.Add("stacked", stacked,
-                 "Whether the arrays are episodes by steps. By default, their shapes decide.");
-    }
+    void Declare(Schema& schema) { schema.Add("stacked", stacked, kStackedHelp); }
   };
 
   Npz(Options& options, const Context& /*context*/) : stacked_(options.stacked) {}

@@ -44,10 +44,18 @@ class Robomimic final : public Format {
     if (mask_)
       std::erase_if(document.left_out,
                     [](const std::string& name) { return name.starts_with("demo_"); });
-    document.observations = {"obs/*"};
-    document.actions = {"actions"};
+    const auto has_keys = [&](const std::string& name) {
+      return HasGroup(data.getGroup(name), "obs");
+    };
+    const bool keyed = std::ranges::any_of(names, has_keys);
+    if (keyed) {  // Otherwise another program wrote it, and the usual names apply.
+      document.observations = {"obs/*"};
+      document.actions = {"actions"};
+    }
     for (Sheet& sheet : document.sheets) {
-      if (!HasGroup(data.getGroup(sheet.episode), "obs"))
+      const bool raw = std::ranges::count(sheet.series, "states", &Series::name) > 0 &&
+                       std::ranges::none_of(sheet.series, IsObservationName, &Series::name);
+      if (keyed ? !has_keys(sheet.episode) : raw)
         throw source.Error(Formatted(
             "has no observations in {}. Make them with robomimic's dataset_states_to_obs.py.",
             sheet.episode));
