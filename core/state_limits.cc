@@ -2,22 +2,19 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 #include "core/expert.h"
 #include "core/system.h"
 
 namespace myna {
 
-double Excess(const Space& limits, VectorView state, VectorView reference) {
+double Excess(const Space& limits, VectorView state, VectorView goal, VectorView start) {
   double worst = 0;
   for (int j = 0; j < limits.size(); ++j) {
     const double nearest = std::clamp(state[j], limits.low[j], limits.high[j]);
     if (nearest == state[j]) continue;
-    const double centre = std::isfinite(limits.high[j] - limits.low[j])
-                              ? std::midpoint(limits.low[j], limits.high[j])
-                              : reference[j];
-    worst = std::max(worst, std::abs((state[j] - nearest) / (nearest - centre)));
+    const double unit = std::max(std::abs(nearest - goal[j]), std::abs(start[j] - goal[j]) / 20);
+    worst = std::max(worst, unit > 0 ? std::abs(state[j] - nearest) / unit : 1);
   }
   return worst;
 }

@@ -9,9 +9,10 @@ namespace myna {
 /// A limit counts as broken once it is passed by more than this share, as Excess measures it.
 inline constexpr double kLimitTolerance = 0.02;
 
-/// Returns the largest share by which a state passes a limit, or 0. The share is of the distance
-/// to that limit from the middle of the two; or, where there is only one, from `reference`.
-double Excess(const Space& limits, VectorView state, VectorView reference);
+/// Returns the largest share by which a state passes a limit, or 0. The share is of the distance to
+/// that limit from the run's goal; or of a twentieth of the way from its start to there, if that is
+/// more.
+double Excess(const Space& limits, VectorView state, VectorView goal, VectorView start);
 
 inline namespace v1 {
 

@@ -34,8 +34,8 @@ void PrintVerdict(const Json& result, bool json, std::span<const std::string> sh
     if (std::ranges::count(shown, warning) == 0) Warn(warning);
   }
   // A result of version 1 has none.
-  if (result.contains("verdict"))
-    (json ? std::cerr : std::cout) << result.at("verdict").get<std::string>() << "\n";
+  if (!json && result.contains("verdict"))
+    std::cout << result.at("verdict").get<std::string>() << "\n";
 }
 
 void PrintResult(const Json& result, bool json) {

@@ -45,8 +45,10 @@ int RunCommand(CommandLine& line) {
                            cost.at("optimizer_steps").get<int64_t>(),
                            cost.at("seconds").get<double>());
   }
-  (json ? std::cerr : std::cout) << Formatted("The run is in {}\n", run.folder().string());
+  const std::string place = Formatted("The run is in {}\n", run.folder().string());
+  if (!json) std::cout << place;
   PrintVerdict(result, json, run.early_warnings());
+  if (json) std::cerr << place;
   return gate.Check(result);
 }
 

@@ -59,7 +59,10 @@ bool WatchedRun::Resumes(const Config& config, const std::string& name) const {
 }
 
 Json WatchedRun::Finish(Experiment& experiment, const Config& given, const std::string& name) {
-  const Config former = UnderFormerDefaults(given, experiment.config());
+  Config former = UnderFormerDefaults(given, experiment.config());
+  // That a run is of version 1 shows in the other options that differ.
+  if (FirstDifference(former, experiment.config()) && !Resumes(former, name))
+    former = WithOtherPin(given, former).value_or(former);
   if (Resumes(experiment.config(), name) || !Resumes(former, name))
     return FinishAsItIs(experiment, name);
   Warn(Formatted("This run began when {} had another default, and keeps that.",

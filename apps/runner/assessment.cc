@@ -34,6 +34,7 @@ void CompareWithFiles(const Task& task, const Scores& scores, const Scores& chan
   result["demonstration_metrics"]["return"] = Summarized(returns);
   if (task.expert() != nullptr || task.system() == nullptr || comparison.metric != "return") return;
   comparison.whose = "the demonstrations'";
+  comparison.reference_tally = task.DemonstratedTally();
   comparison.reference = View(returns).mean();
   const auto count = static_cast<double>(returns.size());
   comparison.doubt = (View(returns).array() - comparison.reference).matrix().norm() / count;
@@ -62,11 +63,14 @@ Json Assess(const Task& task, const Policy& policy, const Certificate* certifica
     }
   }
   Comparison comparison = Compare(result);
+  comparison.own_tally = scores.own;
+  comparison.reference_tally = scores.experts;
   CompareWithFiles(task, scores, chance, result, comparison);
   // On a scale that starts at a blow-up, almost any policy would score 1.
   comparison.random_blew_up = chance.own.blew_up;
   const double score = comparison.steps > 0 ? comparison.Score() : NormalizedScore(result);
-  result["score"] = chance.own.blew_up ? Json() : Number(score);
+  result["score"] =
+      chance.own.blew_up || !comparison.ReferenceBeatsRandom() ? Json() : Number(score);
 
   std::ranges::copy(task.warnings(), std::back_inserter(warnings));
   for (const Json& warning : result.at("warnings")) warnings.push_back(warning);

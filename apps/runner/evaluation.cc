@@ -228,8 +228,8 @@ Scores Evaluation::ScoreEpisodes(const Driver& driver, const Episodes& episodes,
   for (const Episodes& block : Blocks(system, episodes)) {
     const auto rollouts = Rollout(system, labelled, block);
     const auto references = References(block);
-    tallier.Add(rollouts, comparable_steps_, scores.own);
-    tallier.Add(references, comparable_steps_, scores.experts);
+    tallier.Add(rollouts, references, comparable_steps_, scores.own);
+    tallier.Add(references, references, comparable_steps_, scores.experts);
     progress(static_cast<double>(block.first + block.count) / episodes.count);
     for (size_t m = 0; m < metrics_.size(); ++m) {
       const auto* metric = dynamic_cast<const EpisodeMetric*>(metrics_[m].get());

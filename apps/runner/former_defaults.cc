@@ -40,4 +40,11 @@ Config UnderFormerDefaults(const Config& given, Config resolved) {
   return resolved;
 }
 
+std::optional<Config> WithOtherPin(const Config& given, Config former) {
+  const Config* pin = At(former, {"policy", "zero_at_origin"});
+  if (pin == nullptr || At(given, {"policy", "zero_at_origin"}) != nullptr) return std::nullopt;
+  former.Merge(Config::Entries{{"policy", Config::Entries{{"zero_at_origin", !*pin->If<bool>()}}}});
+  return former;
+}
+
 }  // namespace myna

@@ -4,8 +4,8 @@
 #include <stdexcept>
 #include <utility>
 
+#include "core/limited.h"
 #include "core/policy.h"
-#include "core/system.h"
 
 namespace myna {
 
@@ -33,9 +33,8 @@ class RandomPolicy final : public Policy {
       return;
     }
     for (int j = 0; j < space.size(); ++j) {
-      action[j] = space.high[j] - space.low[j] < kDivergence
-                      ? random.Uniform(space.low[j], space.high[j])
-                      : moments_[0][j] + (moments_[1][j] * random.Normal());
+      action[j] = IsLimited(space, j) ? random.Uniform(space.low[j], space.high[j])
+                                      : moments_[0][j] + (moments_[1][j] * random.Normal());
     }
   }
 

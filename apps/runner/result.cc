@@ -27,7 +27,7 @@ Json Result(const Scores& scores) {
   json["higher_is_better"] = scores.higher_is_better;
   json["episodes"] = scores.episodes;
   json["diverged"] = scores.own.diverged;
-  if (const Tally& own = scores.own; own.terminated + own.truncated + own.diverged > 0)
+  if (const Tally& own = scores.own; own.episodes() > 0)
     json["endings"] = {
         {"terminated", own.terminated}, {"truncated", own.truncated}, {"diverged", own.diverged}};
   if (scores.has_limits) {

@@ -4,8 +4,10 @@
 #include <utility>
 
 #include "apps/runner/identity.h"
+#include "core/control_affine.h"
 #include "core/formatted.h"
 #include "core/settable_state.h"
+#include "core/simple_system.h"
 
 namespace myna {
 namespace {
@@ -99,8 +101,13 @@ Json StabilityAnalysis::Search(const ProgressReport& progress) const {
 
 bool StabilityAnalysis::paper_applies() const {
   // Of the learners, only those that follow its Algorithm 2 take a certificate, and so a penalty.
+  const bool its_learner = LearnerOption(trial_, "penalty") != nullptr;
+  // The measures take some hundred thousand steps, and say nothing of a robot that walks.
+  const System* system = trial_.task->system();
+  const bool simple = dynamic_cast<const SimpleSystem*>(system) != nullptr ||
+                      dynamic_cast<const ControlAffine*>(system) != nullptr;
   return !trial_.policy->spaces().action.discrete &&
-         (LearnerOption(trial_, "penalty") != nullptr || FirstDifference(certificate_, Config()));
+         ((its_learner && simple) || FirstDifference(certificate_, Config()));
 }
 
 void StabilityAnalysis::AddPaper(Json& findings, const ProgressReport& progress) const {

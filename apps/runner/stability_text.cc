@@ -183,7 +183,7 @@ std::string Poles(const Json& found) {
 std::string Method(const Json& findings) {
   const std::map<std::string, std::string> sources{
       {"given", "The goal is the one given."},
-      {"system", "The goal is the system's own."},
+      {"system", "The goal is the system's own; give another with --set stability.goal."},
       {"expert", "The goal is where the expert's loop rests."},
       {"termination", "The goal is to end the episode."},
       {"reward",
@@ -201,10 +201,10 @@ std::string Method(const Json& findings) {
   if (findings.at("system_changed") == true && findings.contains("expert"))
     text += " The expert was made anew for the changed system, and the policy was not.";
   if (findings.at("expert_left_out") == true) {
-    text += findings.at("system_changed") == true
-                ? " There is no expert for the changed system."
-                : " The expert is left out, since code that a policy file names is never started; "
-                  "name it with --set to compare with it.";
+    text +=
+        " The expert is left out: it does not fit the system, or it is Python code, which runs "
+        "only if you "
+        "give expert.callable again.";
   }
   return Wrapped(text);
 }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <limits>
 #include <optional>
 #include <vector>
 
@@ -21,6 +22,12 @@ struct Tally {
   bool blew_up = false;
   /// Summed over the episodes, and over as many first steps as the demonstrations last.
   double early_rewards = 0;
+  double early_steps = 0;
+  double best_reward = -std::numeric_limits<double>::infinity();  ///< Of any one of those steps.
+
+  int episodes() const { return terminated + truncated + diverged; }
+  /// Counts an episode's ending, and the rewards of its first `steps`.
+  void Add(const Trajectory& episode, int steps);
 };
 
 /// Fills in tallies.
@@ -30,11 +37,13 @@ class Tallier {
   explicit Tallier(const Context& context);
 
   bool has_limits() const { return limits_.has_value(); }
-  void Add(const std::vector<Trajectory>& episodes, int early_steps, Tally& tally) const;
+  /// Where each of the expert's `references` ends stands for that episode's goal; with none, where
+  /// it ends itself.
+  void Add(const std::vector<Trajectory>& episodes, const std::vector<Trajectory>& references,
+           int early_steps, Tally& tally) const;
 
  private:
   Columns state_;
-  std::vector<double> middle_;  // The middle start, from which a one-sided limit is measured.
   std::optional<Space> limits_;
 };
 

@@ -12,6 +12,11 @@ namespace myna {
 
 namespace {
 
+// One that was cut off early says too little.
+bool IsWhole(const Trajectory& episode, int steps) {
+  return episode.steps() >= steps || episode.ending == Ending::kTerminated;
+}
+
 void ForEachEpisode(Demonstrations& data, const std::function<void(const Trajectory&)>& visit) {
   std::ranges::for_each(data.episodes(), visit);
   std::ranges::for_each(data.held_out(), visit);
@@ -87,11 +92,19 @@ std::vector<double> Task::DemonstratedReturns() const {
   const int steps = evaluation_->comparable_steps();
   std::vector<double> returns;
   ForEachEpisode(*demonstrations_, [&](const Trajectory& episode) {
-    // One that was cut off early says too little.
-    if (episode.steps() >= steps || episode.ending == Ending::kTerminated)
+    if (IsWhole(episode, steps))
       returns.push_back(View(episode.rewards).head(std::min(steps, episode.steps())).sum());
   });
   return returns;
+}
+
+Tally Task::DemonstratedTally() const {
+  const int steps = evaluation_->comparable_steps();
+  Tally tally;
+  ForEachEpisode(*demonstrations_, [&](const Trajectory& episode) {
+    if (IsWhole(episode, steps)) tally.Add(episode, steps);
+  });
+  return tally;
 }
 
 void Task::RequireFit(const SavedPolicy& saved, const std::filesystem::path& path) const {

@@ -49,6 +49,9 @@ class Task {
   /// no rewards.
   std::vector<double> DemonstratedReturns() const;
 
+  /// Counts the same episodes.
+  Tally DemonstratedTally() const;
+
   const Evaluation& evaluation() const { return *evaluation_; }
   /// Returns `seed`, `system`, `expert` and `demonstrations`, resolved: what a policy file records.
   Config config() const;

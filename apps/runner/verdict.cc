@@ -9,15 +9,39 @@
 namespace myna {
 namespace {
 
+// Random actions can be so costly that thirty times the expert's cost still scores 0.99. A cost
+// here is what each step's reward lacks of the reference's best, which no zero of the reward
+// changes.
+bool CostsFarMore(const Comparison& c) {
+  if (c.metric != "return" || c.reference_tally.episodes() == 0) return false;
+  const auto cost = [&](const Tally& tally) {
+    return ((c.reference_tally.best_reward * tally.early_steps) - tally.early_rewards) /
+           tally.episodes();
+  };
+  const double rounding = 1e-9 * std::abs(c.reference);
+  return cost(c.reference_tally) > rounding &&
+         cost(c.own_tally) - (2 * c.doubt) > 1.5 * cost(c.reference_tally);
+}
+
 bool IsFarShort(const Comparison& c) {
   const double sign = c.higher_is_better ? 1 : -1;
   const double deficit = (sign * (c.reference - c.own)) - (2 * c.doubt);
   if (!(deficit > 0)) return false;
+  if (CostsFarMore(c) || std::isinf(deficit)) return true;
   const double span = sign * (c.reference - c.random);
-  // Random actions can be so costly that thirty times the expert's cost still scores 0.99.
-  if (c.metric == "return" && c.reference < 0 && deficit > -c.reference / 2) return true;
-  if (!c.random_blew_up && span > 0) return deficit > 0.2 * span;
-  return deficit > std::max(std::abs(c.reference) / 2, c.metric == "return" ? 0 : 0.1);
+  if (span > 0 && (!c.random_blew_up || c.metric == "return")) return deficit > 0.2 * span;
+  return c.metric != "return" && deficit > std::max(std::abs(c.reference) / 2, 0.1);
+}
+
+// Where steps cost something, a crash can even raise the return.
+bool EndsEarly(const Comparison& c) {
+  const auto share = [](const Tally& tally) {
+    return static_cast<double>(tally.terminated) / tally.episodes();
+  };
+  if (c.reference_tally.episodes() == 0 || share(c.reference_tally) > 0.5) return false;
+  // Demonstrations are from other starts, and may be few.
+  const double doubt = c.doubt > 0 ? 1.0 / c.reference_tally.episodes() : 0;
+  return share(c.own_tally) > share(c.reference_tally) + 0.05 + doubt;
 }
 
 // What is wrong, each as the end of the verdict's first clause and as a warning.
@@ -35,15 +59,20 @@ std::string InClosedLoop(const Json& result, const Comparison& c, Faults& faults
   const std::string figure = Formatted("{} {}{}", ChiefStatistic(c.metric), c.metric,
                                        c.steps > 0 ? Formatted(" over {} steps", c.steps) : "");
   const bool has_reference = !std::isnan(c.reference);
+  const std::string whom = c.whose == "the expert's" ? "the expert" : "the demonstrations";
+  if (EndsEarly(c)) {
+    faults.Add("ends episodes early",
+               Formatted("{} of the policy's {} episodes terminated, against {} of {} {}.",
+                         c.own_tally.terminated, c.own_tally.episodes(),
+                         c.reference_tally.terminated, c.whose, c.reference_tally.episodes()));
+  }
   if (IsFarShort(c)) {
-    const std::string whom = c.whose == "the expert's" ? "the expert" : "the demonstrations";
-    faults.Add("falls far short of " + whom,
-               Formatted("The policy falls far short of {}. More data or more steps may help, or "
-                         "a learner that corrects its own mistakes, such as dagger.",
-                         whom));
-  } else if (!has_reference && (c.higher_is_better ? c.own <= c.random : c.own >= c.random)) {
+    faults.Add("falls far short of " + whom, Formatted("The policy falls far short of {}.", whom));
+  } else if (!(has_reference && c.ReferenceBeatsRandom()) &&
+             (c.higher_is_better ? c.own <= c.random : c.own >= c.random)) {
     faults.Add("does no better than random actions",
-               "The policy does no better than random actions.");
+               Formatted("The policy does no better than random actions{}.",
+                         has_reference ? ", and what it imitates does not either" : ""));
   }
   if (result.at("diverged") != 0) faults.Add("diverges", "");
   if (result.value("locally_unstable", false)) {

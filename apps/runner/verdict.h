@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "apps/runner/json.h"
+#include "apps/runner/tally.h"
 
 namespace myna {
 
@@ -22,7 +23,12 @@ struct Comparison {
   double doubt = 0;  ///< The reference's standard error, if it is from other starts.
   int steps = 0;     ///< That the returns are summed over, if not whole episodes.
   bool random_blew_up = false;
+  Tally own_tally{};
+  Tally reference_tally{};
 
+  bool ReferenceBeatsRandom() const {
+    return !(higher_is_better ? reference <= random : reference >= random);
+  }
   /// From 0 for random actions to 1 for the reference.
   double Score() const { return (own - random) / (reference - random); }
 };

@@ -48,16 +48,18 @@ void FindFolders(Study& study, const fs::path& folder) {
   for (size_t k = 0; k < study.configs.size(); ++k) {
     std::string& name = study.plan.cells[k].folder;
     const auto [entry, fresh] = known.try_emplace(FingerprintIn(name), name);
-    if (fresh && !by_outline.empty()) {
-      const Config config = ParseToml(study.configs[k], {});
+    for (const std::string& text : {study.configs[k], study.alternatives[k]}) {
+      if (!fresh || by_outline.empty() || text.empty()) break;
+      const Config config = ParseToml(text, {});
       const auto [first, last] = by_outline.equal_range(Outline(config));
       const auto same = std::find_if(first, last, [&](const auto& candidate) {
         return !RunDifference(candidate.second.second, config);
       });
-      if (same != last) {
-        entry->second = same->second.first;
-        by_outline.erase(same);
-      }
+      if (same == last) continue;
+      entry->second = same->second.first;
+      study.configs[k] = text;
+      by_outline.erase(same);
+      break;
     }
     name = entry->second;
   }

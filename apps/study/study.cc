@@ -326,13 +326,17 @@ Study ReadStudy(const fs::path& file, const Config& changes, bool former_default
   if (const Config* seeds = changes.Find("seeds")) config.Set("seeds", *seeds);
   last.Erase("seeds");
   const Design design(config, file);
-  Study study{.plan = design.plan(), .configs = {}, .file = is_regular_file(file) ? file : ""};
+  Study study{.plan = design.plan(),
+              .configs = {},
+              .alternatives = {},
+              .file = is_regular_file(file) ? file : ""};
   config.Merge(At("set", last));
   study.plan.source = ToToml(config);
   study.plan.former_defaults = former_defaults;
 
   std::vector<Cell>& cells = study.plan.cells;
   study.configs.resize(cells.size());
+  study.alternatives.resize(cells.size());
   // The first cell that is at fault is the one to report, whichever thread meets it.
   std::vector<std::string> faults(cells.size());
   std::vector<std::string> systems(cells.size());
@@ -347,6 +351,8 @@ Study ReadStudy(const fs::path& file, const Config& changes, bool former_default
           former_defaults ? UnderFormerDefaults(given, experiment.config()) : experiment.config();
       if (cells[k].seed == cells[0].seed) gains[k] = HigherIsBetter(experiment);
       study.configs[k] = ToToml(resolved);
+      if (const auto other = former_defaults ? WithOtherPin(given, resolved) : std::nullopt)
+        study.alternatives[k] = ToToml(*other);
       if (const Config* system = resolved.Find("system"))
         systems[k] = *system->Find("name")->If<std::string>();
       cells[k].folder = FolderName(study.plan, cells[k], Fingerprint(resolved));

@@ -13,7 +13,9 @@ namespace myna {
 struct Study {
   Plan plan;
   std::vector<std::string> configs;  ///< Each cell's resolved options, as TOML.
-  std::filesystem::path file;        ///< Empty if it came through a pipe.
+  /// For a study of version 1, the other options that each cell may have been stored with, or "".
+  std::vector<std::string> alternatives;
+  std::filesystem::path file;  ///< Empty if it came through a pipe.
 };
 
 /// `changes` apply to every cell, after all else, apart from their key `seeds`, which replaces the

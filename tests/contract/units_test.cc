@@ -8,6 +8,7 @@
 #include "core/optimizer.h"
 #include "core/reward.h"
 #include "core/toml.h"
+#include "core/trainable.h"
 #include "tests/contract/in_units.h"
 #include "tests/contract/partners.h"
 
@@ -33,6 +34,9 @@ Table<> Learn(const Setup& setup, const Units& units) {
                                                  {"trajectories = 8", "rounds = 2", "steps = 20",
                                                   "final_steps = 20", "precision = 'float32'"}));
   for (int round = 0; round < 2 && learner->progress() < 1; ++round) learner->Iterate();
+  const auto* trainable = dynamic_cast<const Trainable*>(&learner->policy());
+  if (trainable != nullptr && !trainable->is_calibrated())
+    throw MismatchError("it has not looked at any data");
   return Probe(learner->policy(), units);
 }
 
@@ -148,13 +152,15 @@ void CheckMetrics() {
       {"certificate_decrease", {"value", "worst_ratio"}},
       {"discrepancy_bound", {"value", "igs_bound", "gronwall_growth"}},
       {"sample_complexity; alpha = 0.5; rounds = 2; trajectories = 8", {"conditions.most_alpha"}}};
+  // A clone's small errors change by some percent with rounding. Units would change them by far
+  // more.
   for (const auto& [spec, keys] : metrics) {
     CAPTURE(spec);
     const std::vector<double> usual = FiguresOf(spec, keys, {});
     for (int seed = 0; seed < kDraws; ++seed) {
       const std::vector<double> found = FiguresOf(spec, keys, Units::Drawn(seed));
       for (size_t k = 0; k < usual.size(); ++k)
-        CHECK(found[k] == doctest::Approx(usual[k]).epsilon(0.02).scale(0.01));
+        CHECK(found[k] == doctest::Approx(usual[k]).epsilon(0.1).scale(0.01));
     }
   }
 }

@@ -24,7 +24,12 @@ def test_episodes_match_gymnasiums_step_for_step(name):
         "run",
         *expert,
         "--learner=bc",
-        *sets("learner.trajectories=1", "learner.steps=1"),
+        *sets(
+            "learner.trajectories=1",
+            "learner.steps=1",
+            "policy.zero_at_origin=false",
+            "policy.normalize=false",
+        ),
         "--out=a",
     )
     rows = load_file("a/checkpoint.safetensors")["learner.samples.rows"].astype(float)
@@ -97,7 +102,7 @@ def test_a_trained_expert_is_kept_with_the_run_and_the_policy():
     for name in ("result.json", "checkpoint.safetensors"):
         Path("a", name).unlink()
     again = myna(*run, *metrics, "--resume", "--json")
-    assert "the expert" not in again.stderr
+    assert "%  the expert" not in again.stderr
     assert untimed(json.loads(again.stdout)) == untimed(result)
 
     Path("a/expert.safetensors").unlink()
@@ -108,4 +113,5 @@ def test_a_trained_expert_is_kept_with_the_run_and_the_policy():
 
 def test_a_pendulum_that_swings_over_the_top_has_not_left_its_equilibrium():
     myna("run", "--system=pendulum", "--learner=rl", "--out=a")
-    assert as_json("stability", "a")["learner"]["counterexample"]["value"] < 2
+    found = as_json("stability", "a", "--set=stability.tolerance=0.2")
+    assert found["states"][0]["offset"] < 0.4 and found["settled_share"] == 1

@@ -148,9 +148,13 @@ def test_an_observation_that_is_not_finite_never_gives_a_valid_action(kind, prec
 def moved(source, target, changes):
     """Copies a policy file, with every tensor whose name has one of the endings replaced."""
     tensors = load_file(source)
-    for name, tensor in tensors.items():
+    for name, tensor in list(tensors.items()):
         if (ending := name.rpartition(".")[2]) in changes:
             tensors[name] = np.full_like(tensor, changes[ending])
+            if ending.endswith("_mean") and changes[ending] != 0:
+                tensors[f"{name}_from_origin"] = np.zeros_like(tensor)
+                tensors[name] = tensors[name].astype(float)
+                tensors[name.replace("_mean", "_origin")] = tensors[name].copy()
     with safe_open(source, "np") as file:
         metadata = file.metadata()
     data = b"".join(tensor.tobytes() for _, tensor in sorted(tensors.items()))

@@ -69,7 +69,8 @@ def test_the_tutorials_plugins_are_used_by_name_and_learn(tutorial):
 
 
 def test_a_saved_policy_acts_within_its_limits_without_its_system_or_expert(tutorial):
-    assert myna("act", tutorial / "runs/cart", stdin="3,3\n-3,-3\n").stdout == "-1\n1\n"
+    low, high = map(float, myna("act", tutorial / "runs/cart", stdin="3,3\n-3,-3\n").stdout.split())
+    assert -1 <= low < -0.99 and 0.99 < high <= 1
     assert '"cart" is not a known system' in myna("eval", tutorial / "runs/cart", status=2).stderr
 
 

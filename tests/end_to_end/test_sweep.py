@@ -142,7 +142,9 @@ def test_cells_that_share_an_expert_train_it_once():
         learner = { name = "bc", trajectories = 2, steps = 9 }"""
     )
     myna("sweep", "s.toml", "--out=a")
-    assert sum("the expert: " in path.read_text() for path in Path("a").glob("*/output.txt")) == 1
+    assert (
+        sum("%  the expert: " in path.read_text() for path in Path("a").glob("*/output.txt")) == 1
+    )
     cell = next(iter(results("a"))).parent
     assert as_json("run", cell / "config.toml")["metrics"] == as_json("eval", cell)["metrics"]
 
@@ -225,7 +227,8 @@ def test_a_cell_runs_the_values_that_it_is_labelled_with():
 def test_settings_that_are_one_experiment_and_figures_that_no_run_has_are_named():
     text = "variants = { a = {}, b.learner.steps = 50 }\n"
     text += "report.metrics = ['random.final_deviation.mdian', 'diverged']"
-    first, second = as_json("sweep", study(text))["warnings"]
+    warnings = as_json("sweep", study(text))["warnings"]
+    first, second = (warning for warning in warnings if "falls far short" not in warning)
     assert "(a) and (b) are one experiment" in first
     assert 'Did you mean "random.final_deviation.median"' in second
 

@@ -2,6 +2,7 @@
 
 import io
 import json
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -123,11 +124,15 @@ def test_a_clone_with_no_system_is_set_beside_repeating_and_copying():
 
 def test_a_bad_policy_is_called_bad_and_fails_its_requirements():
     bad = sets(
-        "learner.steps=5", "learner.rounds=1", "learner.learning_rate=1", "policy.name=linear"
+        "policy.output_gain=0",
+        "learner.steps=5",
+        "learner.rounds=1",
+        "learner.learning_rate=1e-3",
+        "policy.name=linear",
     )
     arguments = pendulum(*bad, "--seed=1", "--out=a", learner="bc")
     done = myna(
-        *arguments, "--require=metrics.return.mean >= -100", "--require=diverged <= 50", status=1
+        *arguments, "--require=metrics.return.mean >= -1", "--require=diverged <= 50", status=1
     )
     assert "falls far short of the expert" in done.stdout.splitlines()[-1]
     assert done.stderr.count("must be at") == 1
@@ -141,13 +146,13 @@ def test_a_bad_policy_is_called_bad_and_fails_its_requirements():
         )
     )
     assert result["spectral_radius"] == pytest.approx(radius, abs=1e-5)
-    assert result["locally_unstable"] == (radius > 1)
+    assert result["locally_unstable"] and radius > 1
     assert sum(result["endings"].values()) == 50
 
 
 def test_requirements_gate_eval_and_stability_and_bad_ones_are_refused():
     myna(*pendulum("--out=a"))
-    myna("eval", "a", "--require=score >= 0.99")
+    myna("eval", "a", "--require=metrics.goal_error.median <= 0.01")
     myna("stability", "a", "--require=settled_share >= 1", "--require=states.0.offset <= 1e-4")
     assert (
         "at most 0.5" in myna("stability", "a", "--require=spectral_radius <= 0.5", status=1).stderr
@@ -160,7 +165,13 @@ def test_requirements_gate_eval_and_stability_and_bad_ones_are_refused():
 def test_the_papers_theorems_are_shown_only_for_its_learners():
     myna(*pendulum("--out=dagger"))
     myna(*pendulum("--out=free", learner="cmile"))
-    myna(*pendulum("--out=held", "--set=learner.certificate=quadratic", learner="cmile"))
+    myna(
+        *pendulum(
+            "--out=held",
+            *sets("learner.certificate=quadratic", "learner.steps=3000"),
+            learner="cmile",
+        )
+    )
     assert "Psi" not in myna("stability", "dagger").stdout
     assert "Psi" in myna("stability", "dagger", "--paper").stdout
     assert "Theorem 4.4" not in myna("stability", "free").stdout
@@ -211,6 +222,49 @@ def test_a_clone_keeps_the_limits_that_its_mpc_rides():
     assert result["expert_violation_share"] == 0
     rushed = as_json(*run, *sets("learner.trajectories=6", "learner.steps=20"))
     assert rushed["violation_share"] > 0.05 and "breaks the state limits" in rushed["verdict"]
+
+
+ENVIRONMENT = """
+import gymnasium, numpy as np
+class Level(gymnasium.Env):
+    observation_space = gymnasium.spaces.Box(-np.inf, np.inf, (1,), np.float64)
+    action_space = gymnasium.spaces.Box(-100, 100, (1,), np.float64)
+    def __init__(self, bonus=0.0, wall=np.inf): self.bonus, self.wall = bonus, wall
+    def reset(self, *, seed=None, options=None):
+        super().reset(seed=seed)
+        self.x = self.np_random.uniform(-1, 1, 1)
+        return self.x, {}
+    def step(self, u):
+        self.x = self.x + u
+        return self.x, self.bonus - self.x[0] ** 2, abs(self.x[0]) > self.wall, False, {}
+def halve(x): return -x / 2
+"""
+
+
+def test_the_verdict_ignores_the_rewards_zero_and_sees_a_crash_that_pays():
+    Path("mine.py").write_text(ENVIRONMENT)
+    task = sets(
+        "system.id=mine:Level",
+        "system.horizon=30",
+        "expert.callable=mine:halve",
+        "evaluation.episodes=50",
+    )
+    idle = sets(
+        "learner.trajectories=3",
+        "learner.steps=1",
+        "learner.learning_rate=1e-9",
+        "policy.output_gain=0",
+    )
+    run = ["run", "--system=gymnasium", "--expert=python", "--learner=bc", *task, *idle]
+    python = {"MYNA_PYTHON": sys.executable}
+    for bonus in (-50, 0, 50):
+        result = as_json(*run, f"--set=system.arguments.bonus={bonus}", env=python)
+        assert "falls far short" in result["verdict"]
+    result = as_json(
+        *run, *sets("system.arguments.bonus=-50", "system.arguments.wall=0.6"), env=python
+    )
+    assert result["metrics"]["return"]["mean"] > result["expert_metrics"]["return"]["mean"]
+    assert "ends episodes early" in result["verdict"]
 
 
 def test_sampling_from_a_clone_is_refused():

@@ -14,7 +14,7 @@ Eigen::MatrixXd MatrixOf(const Certificate& certificate) {
 
 TEST_CASE("for any other expert than a regulator, X solves equation (A.1) up to its scale") {
   const Eigen::Matrix2d loop{{0.5, -0.25}, {0, 0.75}};
-  const Eigen::Matrix2d x = MatrixOf(*DrifterRig({}).Make<Certificate>("quadratic"));
+  const Eigen::Matrix2d x = MatrixOf(*DrifterRig({}).Make<Certificate>("quadratic; epsilon = 1"));
   const Eigen::Matrix2d residual = (0.875 * 0.875 * x) - loop.transpose() * x * loop;
   CHECK(residual(0, 0) > 0);
   CHECK(residual.isApprox(residual(0, 0) * Eigen::Matrix2d::Identity(), 1e-6));

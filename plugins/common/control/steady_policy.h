@@ -5,8 +5,8 @@
 #include <utility>
 #include <vector>
 
+#include "core/limited.h"
 #include "core/policy.h"
-#include "core/system.h"
 
 namespace myna {
 
@@ -19,9 +19,8 @@ class SteadyPolicy final : public Policy {
     const Space& limits = spaces.action;
     if (limits.discrete) return;
     for (int j = 0; j < limits.size(); ++j) {
-      outputs_[j] = limits.high[j] - limits.low[j] < kDivergence
-                        ? std::midpoint(limits.low[j], limits.high[j])
-                        : std::clamp(0.0, limits.low[j], limits.high[j]);
+      outputs_[j] = IsLimited(limits, j) ? std::midpoint(limits.low[j], limits.high[j])
+                                         : std::clamp(0.0, limits.low[j], limits.high[j]);
     }
   }
 

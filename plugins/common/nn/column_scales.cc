@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <set>
 
 #include "plugins/common/control/linear_algebra.h"
 
@@ -37,8 +38,7 @@ Array WithoutWildReadings(const Array& column) {
   for (int values = 0; values < kMost; ++values) {
     const double fence = (distances < least_wild).select(distances, 0).maxCoeff();
     const Eigen::Index count = (distances > fence).count();
-    // A rare flag is not wild, and nor is the start of a loop that settles in one step.
-    if (fence == 0 || distances[0] > fence || count > column.size() / 10) break;
+    if (fence == 0 || count > column.size() / 10) break;  // A rare flag is not wild.
     if (least_wild > kGap * fence) {
       Array kept(column.size() - count);
       for (Eigen::Index i = 0, k = 0; i < column.size(); ++i) {
@@ -47,7 +47,8 @@ Array WithoutWildReadings(const Array& column) {
       // Unless it is rare, it is a code for a missing reading only if it is always the same.
       const bool code = (distances > fence).select(column, -INFINITY).maxCoeff() ==
                         (distances > fence).select(column, INFINITY).minCoeff();
-      return count <= kMost || code ? kept : column;
+      // Nor are the first rows of a loop that settles in one step.
+      return (count <= kMost ? distances[0] <= fence : code) ? kept : column;
     }
     least_wild = fence;
   }
@@ -58,6 +59,15 @@ Array Standardized(Array values) {
   values -= values.mean();
   const double deviation = std::sqrt(values.square().mean());
   return deviation > 0 ? Array(values / deviation) : values;
+}
+
+// Whether it flickers between a few values, as the last digit of a display does.
+bool HasFewLevels(const Array& values) {
+  constexpr size_t kFew = 5;
+  std::set<double> levels;
+  for (Eigen::Index i = 0; i < values.size() && levels.size() <= kFew; ++i)
+    levels.insert(values[i]);
+  return levels.size() <= kFew;
 }
 
 // Regresses the column, and its square, on the row before and on the other columns and their
@@ -124,6 +134,7 @@ Origin ChooseOrigin(std::span<const Trajectory> episodes, const Spaces& spaces) 
 ColumnScales MeasureColumns(const Measured& data, bool centre, Rows<const float> related) {
   constexpr double kDoubleDigits = 1e-14;
   constexpr double kFloatDigits = 5e-7;
+  constexpr double kShownDigits = 1e-3;
   ColumnScales scales;
   for (Eigen::Index j = 0; j < data.rows.cols(); ++j) {
     const Array values = WithoutWildReadings(data.rows.col(j).cast<double>());
@@ -132,7 +143,8 @@ ColumnScales MeasureColumns(const Measured& data, bool centre, Rows<const float>
     const double size = std::abs(mean + (data.origin.empty() ? 0 : data.origin[j]));
     const bool constant =
         spread <= (kDoubleDigits * size) + 1e-30 ||
-        (spread < kFloatDigits * size && IsWhiteAndUnrelated(data.rows, j, related));
+        ((spread < kFloatDigits * size || (spread < kShownDigits * size && HasFewLevels(values))) &&
+         IsWhiteAndUnrelated(data.rows, j, related));
     scales.mean.push_back(static_cast<float>(mean));
     scales.scale.push_back(static_cast<float>(constant ? (size > 1e-30 ? size : 1) : spread));
     scales.constant.push_back(constant);

@@ -17,7 +17,7 @@ TEST_CASE("a faint signal far from zero keeps its spread, and noise in the last 
   rows.span().col(0) = 5.4e6 + 0.3 * z.view().col(0).array();
   rows.span().col(1) = 5.4e6 + 0.3 * z.view().col(1).array();  // It only multiplies another.
   rows.span().col(2) = 9.81 + 1e-7 * z.view().col(2).array();
-  rows.span().col(3) = 0.3 + 1e-16 * z.view().col(3).array();
+  rows.span().col(3) = 24 + 0.01 * (z.view().col(3).array() > 2.3).cast<double>();
   const nn::ColumnScales scales =
       Measure(rows, Table<>(z.view().col(0).array() * (1 + z.view().col(1).array())));
   CHECK(scales.constant == std::vector{false, false, true, true});

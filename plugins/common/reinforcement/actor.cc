@@ -1,5 +1,5 @@
 #include "plugins/common/reinforcement/actor.h"
-#include "core/system.h"
+#include "core/limited.h"
 #include "plugins/common/nn/column_scales.h"
 #include "plugins/common/nn/softmax.h"
 
@@ -14,13 +14,6 @@ Actor::Actor(const Context& context)
       head_(policy_.spaces().action.discrete
                 ? nullptr
                 : &context.Require<GaussianHead>(policy_, "Choose another policy.")) {}
-
-namespace {
-
-// A limit such as the largest float stands for none.
-bool IsLimited(const Space& space, int j) { return space.high[j] - space.low[j] < kDivergence; }
-
-}  // namespace
 
 Table<> ActionRange(const Space& space) {
   Table<> ends(2, space.size());

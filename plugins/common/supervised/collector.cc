@@ -8,7 +8,6 @@
 #include "core/state_limits.h"
 #include "plugins/common/control/linear_algebra.h"
 #include "plugins/common/nn/column_scales.h"
-#include "plugins/common/stability/closed_loop.h"
 #include "plugins/common/supervised/limit_screen.h"
 
 namespace myna {
@@ -102,11 +101,19 @@ void Collector::Collect(int count, const Policy* policy, double expert_weight,
   const Random stream(seed_, "train");
   if (cost_.expert_trajectories == 0 && count > 0) {
     const Episodes episodes{.stream = stream, .count = std::min(count, kFirstEpisodes)};
-    // Noise in spreads has to wait until those are known.
-    const std::vector<Trajectory> first = play(episodes, /*noisy=*/!options_.scaled);
+    // Noise in spreads has to wait until those are known, so then these episodes are only a pilot.
+    const bool pilot = options_.scaled && options_.noise > 0;
+    const std::vector<Trajectory> first = play(episodes, /*noisy=*/!pilot);
     Calibrate(first);
-    keep(first);
-    count -= episodes.count;
+    if (pilot) {
+      for (const Trajectory& episode : first) {
+        cost_.expert_queries += episode.steps();
+        cost_.environment_steps += episode.steps();
+      }
+    } else {
+      keep(first);
+      count -= episodes.count;
+    }
   }
   for (const Episodes& block :
        Blocks(system_, {.stream = stream, .first = cost_.expert_trajectories, .count = count}))
@@ -120,17 +127,19 @@ void Collector::Collect(int count, const Policy* policy, double expert_weight,
 
 void Collector::Screen(const Policy& policy, const Episodes& episodes, Samples& samples) {
   if (!has_limits() || !CanQueryAnywhere()) return;
-  const Table<> x = StatesBeforeExcesses(*model_, policy, limits_, View(region_.middle), episodes,
-                                         cost_.environment_steps);
+  const Table<> x = StatesBeforeExcesses(*model_, policy, limits_, ExpertLoop().equilibrium(),
+                                         episodes, cost_.environment_steps);
   Model::Labelled steps = Query(x.view());
   if (samples.group() == 2) AddNeighbours(steps, episodes.stream.For(-1));
   samples.Add(steps.observations.view(), steps.states.view(), steps.actions.view());
 }
 
 // An expert with memory can label only the states that an episode has brought it to.
-bool Collector::CanQueryAnywhere() {
-  if (!memoryless_) memoryless_ = ClosedLoop(*model_, {.expert = &expert_}).memoryless();
-  return *memoryless_;
+bool Collector::CanQueryAnywhere() { return ExpertLoop().memoryless(); }
+
+const ClosedLoop& Collector::ExpertLoop() {
+  if (!expert_loop_) expert_loop_.emplace(*model_, Driver{.expert = &expert_});
+  return *expert_loop_;
 }
 
 void Collector::Calibrate(const std::vector<Trajectory>& first) {

@@ -10,6 +10,7 @@
 #include "core/schema.h"
 #include "core/trainable.h"
 #include "plugins/common/control/model.h"
+#include "plugins/common/stability/closed_loop.h"
 #include "plugins/common/supervised/samples.h"
 
 namespace myna {
@@ -64,6 +65,7 @@ class Collector {
   void AddNeighbours(Model::Labelled& steps, Random random);
   Model::Labelled Query(MatrixView x);
   bool CanQueryAnywhere();
+  const ClosedLoop& ExpertLoop();
 
   CollectorOptions options_;
   const System& system_;
@@ -72,7 +74,7 @@ class Collector {
   std::optional<Model> model_;
   StartRegion region_;
   Space limits_;
-  std::optional<bool> memoryless_;
+  std::optional<ClosedLoop> expert_loop_;
   int64_t seed_;
 
   Cost cost_;

@@ -7,7 +7,7 @@
 namespace myna {
 
 Table<> StatesBeforeExcesses(const Model& model, const Policy& policy, const Space& limits,
-                             VectorView middle, const Episodes& episodes, int64_t& steps) {
+                             VectorView goal, const Episodes& episodes, int64_t& steps) {
   constexpr int kLeadUp = 6;
   Table<> states(0, model.size());
   for (const Episodes& block : Blocks(model.system(), episodes)) {
@@ -16,7 +16,8 @@ Table<> StatesBeforeExcesses(const Model& model, const Policy& policy, const Spa
       double worst = kLimitTolerance / 2;
       int when = 0;
       for (int t = 1; t <= episode.steps(); ++t) {
-        const double excess = Excess(limits, model.state()(episode.states[t]), middle);
+        const double excess = Excess(limits, model.state()(episode.states[t]), goal,
+                                     model.state()(episode.states[0]));
         // Only the first spell counts, since what follows a bad one may be far from any use.
         if (when > 0 && excess <= worst) break;
         if (excess > worst) when = t;

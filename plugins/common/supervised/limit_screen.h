@@ -9,6 +9,6 @@ namespace myna {
 /// each one where it passed a limit. Such moments are too rare in ordinary episodes to be learned
 /// well. The steps taken are added to `steps`.
 Table<> StatesBeforeExcesses(const Model& model, const Policy& policy, const Space& limits,
-                             VectorView middle, const Episodes& episodes, int64_t& steps);
+                             VectorView goal, const Episodes& episodes, int64_t& steps);
 
 }  // namespace myna

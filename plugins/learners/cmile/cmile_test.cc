@@ -67,7 +67,7 @@ TEST_CASE("the explicit trust region binds at its radius, and the last is line 8
   rig.WithPolicy("linear; normalize = false; bias = false");
   const auto learner = rig.Make<Learner>(
       "cmile; trajectories = 30; rounds = 3; alpha = 0.6; steps = 3000; learning_rate = 0.01; "
-      "aggregate = false; trust_region = 'explicit'; trust_radius = 0.02");
+      "aggregate = false; loss = 'norm'; trust_region = 'explicit'; trust_radius = 0.02");
   CHECK(Figure(learner->Iterate(), "trust_radius") == 0);
   const Archive state;
   learner->Save(state);
@@ -91,7 +91,7 @@ TEST_CASE("with aggregation, line 8 measures the present mixture on every round'
   const auto learner = rig.WithPolicy("mlp; hidden = [4]")
                            .Make<Learner>(
                                "cmile; trajectories = 8; rounds = 4; alpha = 0.3; steps = 10; "
-                               "trust_region = 'explicit'");
+                               "loss = 'norm'; trust_region = 'explicit'");
   std::vector<Trajectory> data;
   std::unique_ptr<Policy> last;
   double radius = 0;

@@ -28,9 +28,9 @@ TEST_CASE("later rounds learn from the states that the learner visits") {
   dynamic_cast<Trainable&>(
       *rig.WithPolicy("linear; normalize = false; zero_at_origin = false").context.policy)
       .SetParameters(std::vector<float>{0, 0, 0, 0, 0, 1});
-  const auto rounds =
-      Finish(*rig.Make<Learner>("dagger; trajectories = 2; alpha = 1; state_cap = inf; epochs = "
-                                "10; batch_size = 400; learning_rate = 1e-12"));
+  const auto rounds = Finish(*rig.Make<Learner>(
+      "dagger; loss = 'norm'; trajectories = 2; alpha = 1; state_cap = inf; epochs = "
+      "10; batch_size = 400; learning_rate = 1e-12"));
   CHECK(Figure(rounds[0], "loss") == doctest::Approx(1).epsilon(0.05));
   // Half the samples lie along t (1, 1), where the label is −t (1, 1) / 4: a mean error near 36.
   CHECK(Figure(rounds[1], "loss") == doctest::Approx(18.5).epsilon(0.05));

@@ -83,7 +83,7 @@ class Counterexample final : public ProbingMetric {
       const auto attempts = options_.noise_seed
                                 ? survey.Disturbed(start.view(), *options_.noise_seed)
                                 : survey.Nominal(start.view());
-      return Findings(attempts[0], attempts, loop);
+      return Findings(attempts[0], attempts, loop, survey);
     }
 
     const bool expert = subject.driver.policy == nullptr;
@@ -111,7 +111,7 @@ class Counterexample final : public ProbingMetric {
     if (worst->judged.fault == Fault::kNone && noisy &&
         Worst(disturbed).judged.fault != Fault::kNone)
       worst = &Worst(disturbed);
-    Config findings = Findings(*worst, nominal, loop);
+    Config findings = Findings(*worst, nominal, loop, survey);
     Config summary = Summarize(nominal, sampled, disturbed, *requirement_, limits_);
     summary.Set("screened", int64_t{screened});
     summary.Merge(*findings.Find("survey"));
@@ -136,27 +136,38 @@ class Counterexample final : public ProbingMetric {
     });
   }
 
-  Config Findings(const Attempt& worst, const std::vector<Attempt>& nominal,
-                  const ClosedLoop& loop) const {
+  Config Findings(const Attempt& worst, const std::vector<Attempt>& nominal, const ClosedLoop& loop,
+                  const Survey& survey) const {
     Config findings = Describe(worst, *requirement_);
     std::string cause = Cause(worst, nominal, *requirement_);
-    // It may leave so slowly, or for somewhere so near, that no run shows it.
-    const bool unstable =
-        ExpertLoop() != nullptr ? IsUnstable(loop, ExpertLoop()) : loop.HasUnstablePole();
-    if (worst.judged.fault == Fault::kNone && requirement_->source() != "termination" && unstable &&
-        Apart(loop.equilibrium(), View(worst.judged.goal), requirement_->sizes()) <=
-            requirement_->allowance()) {
-      findings.Set("falsified", true);
-      cause = "unstable";
+    if (worst.judged.fault == Fault::kNone) cause = CauseAtEquilibrium(loop, worst);
+    findings.Set("falsified", cause != "none");
+    Config summary = Config::Entries{{"cause", cause}, {"goal_source", requirement_->source()}};
+    if (worst.judged.fault != Fault::kNone && ExpertLoop() != nullptr) {
+      const Survey experts = survey.Of(ExpertLoop()->driver());
+      const MatrixView start = worst.course.last.view().topRows(1);
+      const auto own =
+          worst.noise_seed ? experts.Disturbed(start, *worst.noise_seed) : experts.Nominal(start);
+      summary.Set("expert_fails_too", own[0].judged.fault != Fault::kNone);
     }
-    Config survey = Config::Entries{{"cause", cause}};
-    if (worst.judged.fault > Fault::kLimit && !worst.noise_seed && ExpertLoop() != nullptr) {
-      const Course own =
-          requirement_->Run(ExpertLoop()->driver(), worst.course.last.view().topRows(1))[0];
-      survey.Set("expert_fails_too", requirement_->Judge(own).fault != Fault::kNone);
-    }
-    findings.Set("survey", survey);
+    findings.Set("survey", summary);
     return findings;
+  }
+
+  // A loop may leave its goal so slowly, or for somewhere so near, that no run shows it. And a slow
+  // one may still be near enough, on its way to a place that is not.
+  std::string CauseAtEquilibrium(const ClosedLoop& loop, const Attempt& worst) const {
+    if (requirement_->source() == "termination" || !loop.has_equilibrium()) return "none";
+    const double offset = Apart(loop.equilibrium(), View(worst.judged.goal), requirement_->sizes());
+    if (offset <= requirement_->resting_allowance()) {
+      const bool unstable =
+          ExpertLoop() != nullptr ? IsUnstable(loop, ExpertLoop()) : loop.HasUnstablePole();
+      return unstable ? "unstable" : "none";
+    }
+    const bool single = !requirement_->goal_varies() && requirement_->goal_count() == 1;
+    return single && !worst.course.rests && !loop.Poles().empty() && !loop.HasUnstablePole()
+               ? "no_convergence"
+               : "none";
   }
 
   Options options_;

@@ -23,6 +23,7 @@ class Vessel final : public SimpleSystem {
   struct Settings {
     double noise = 0;
     bool travels = false;
+    double wall = INFINITY;  // An episode ends this far out.
   };
 
   explicit Vessel(Settings settings)
@@ -34,7 +35,8 @@ class Vessel final : public SimpleSystem {
   }
   Outcome Step(VectorView x, VectorView u, Random& random, VectorSpan next) const override {
     next << x[0] + u[0] + (settings_.noise * random.Normal()), x[1] + (settings_.travels ? 1 : 0);
-    return {.reward = -std::abs(x[0] - kZero)};
+    return {.reward = -std::abs(x[0] - kZero),
+            .terminated = std::abs(next[0] - kZero) > settings_.wall};
   }
 
  private:
@@ -164,8 +166,25 @@ TEST_CASE("noise falsifies only a loop that it drives away") {
   CHECK(CauseOf(Search(cliff, {.noise = 0.3})) == "noise");
 }
 
+TEST_CASE("with no expert, noise that carries every run to another resting place falsifies") {
+  const Shape cliff{.height = 5, .sharpness = 50, .edge = 1.05};
+  CHECK(CauseOf(Search(cliff, {.noise = 0.5}, Law())) == "noise");
+}
+
+TEST_CASE("a crash is no goal, even if the expert crashes too") {
+  const Law pushing = [](double error, double /*parameter*/) { return 0.5 * error; };
+  CHECK(CauseOf(Search({.gain = 0.5}, {.wall = 3}, pushing)) == "termination");
+}
+
+TEST_CASE("a slow expert excuses a slow policy, but no offset") {
+  const Law slow = [](double error, double /*parameter*/) { return -2e-4 * error; };
+  CHECK(CauseOf(Search({.gain = -2e-4}, {}, slow)) == "none");
+  CHECK(CauseOf(Search({.bias = 0.05}, {}, slow)) == "offset");
+  CHECK(CauseOf(Search({.gain = -4e-4, .bias = 2e-5}, {}, slow)) != "none");
+}
+
 TEST_CASE("an overshoot past a limit falsifies") {
-  const std::string limits = "; low = [101324.5, -inf]; high = [101325.5, inf]";
+  const std::string limits = "; low = [0, -inf]; high = [101325.5, inf]";
   CHECK(CauseOf(Search({.gain = -1}, {}, Halving, limits)) == "none");
   const Config found = Search({.gain = -1.8}, {}, Halving, limits);
   CHECK(CauseOf(found) == "limit");

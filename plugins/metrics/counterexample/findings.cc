@@ -53,7 +53,9 @@ Config States(std::span<const Attempt> nominal, std::span<const Attempt> disturb
         {"lowest_start", lowest},
         {"highest_start", highest},
         {"offset", if_goal(offset)},
-        {"allowed_offset", if_goal(requirement.allowance() * requirement.sizes()[j])},
+        {"allowed_offset", if_goal((nominal[0].course.rests ? requirement.resting_allowance()
+                                                            : requirement.allowance()) *
+                                   requirement.sizes()[j])},
         {"low", limits.low[j]},
         {"high", limits.high[j]},
         {"excess", excess}});
@@ -117,7 +119,7 @@ Config Summarize(std::span<const Attempt> nominal, int sampled, std::span<const 
                          {"settling_steps", settled > 0 ? Config(slowest) : Config(std::nan(""))},
                          {"allowed_steps", int64_t{requirement.steps()}},
                          {"noisy", !disturbed.empty()},
-                         {"goal_source", requirement.source()},
+
                          {"states", States(nominal, disturbed, requirement, limits)}};
 }
 

@@ -16,6 +16,13 @@ constexpr int kMostSteps = 1 << 24;
 
 std::vector<double> Copy(VectorView x) { return {x.begin(), x.end()}; }
 
+// Whether it is still on its way to the goal.
+bool Closes(const Course& course, VectorView goal, VectorView sizes) {
+  const int now = course.final_window();
+  return !course.rests &&
+         course.Reach(now, goal, sizes) < 0.97 * course.Reach(now - 1, goal, sizes);
+}
+
 bool Terminated(const Course& course) { return course.ending == Ending::kTerminated; }
 
 }  // namespace
@@ -44,6 +51,7 @@ Requirement::Requirement(const Options& options, ClosedLoop reference, MatrixVie
     : reference_(std::move(reference)),
       sizes_(Copy(reference_.goal_sizes())),
       allowance_(options.tolerance.value_or(kTolerance)),
+      resting_allowance_(allowance_),
       steps_(options.steps.value_or(static_cast<int>(std::clamp<int64_t>(
           int64_t{8} * reference_.model().system().horizon(), 4096, kMostSteps)))),
       goals_(0, reference_.size()) {
@@ -52,6 +60,7 @@ Requirement::Requirement(const Options& options, ClosedLoop reference, MatrixVie
   MeasureSizes();
   MatchExpert();
   allowance_ = options.tolerance.value_or(allowance_);
+  resting_allowance_ = options.tolerance.value_or(resting_allowance_);
   steps_ = options.steps.value_or(steps_);
 }
 
@@ -60,23 +69,20 @@ std::vector<Course> Requirement::Run(const Driver& driver, MatrixView starts) co
   return Follow(reference_.model(), driver, starts, 2 * steps_, sizes());
 }
 
-// Whether the task is to reach a termination. With no expert, that shows in a reward that only
-// charges for time.
-bool Requirement::EndsByTerminating(MatrixView starts) const {
-  const Model& model = reference_.model();
-  if (has_expert()) {
-    return 2 * std::ranges::count_if(expert_courses_,
-                                     [&](const Course& course) {
-                                       return Terminated(course) &&
-                                              course.ends.back() <= model.system().horizon();
-                                     }) >
-               std::ssize(expert_courses_) &&
-           dynamic_cast<const KnownGoal*>(&model.system()) == nullptr;
-  }
-  const std::vector<double> rewards =
-      model.Rewards(starts, model.Label(reference_.driver(), starts).actions.view());
-  return rewards[0] < 0 && std::ranges::count(rewards, rewards[0]) == std::ssize(rewards) &&
-         starts.row(0) != starts.row(starts.rows() - 1);
+// Whether the task is to reach a termination. A crash is one too, so the rewards must show that it
+// is welcome: it pays more than any step before, or as much where steps only cost.
+bool Requirement::EndsByTerminating() const {
+  const System& system = reference_.model().system();
+  if (!system.rewarded() || (has_expert() && std::ranges::none_of(expert_courses_, Terminated)))
+    return false;
+  const auto welcome = [](const Trajectory& episode) {
+    if (episode.ending != Ending::kTerminated || episode.steps() < 2) return false;
+    const double before = View(episode.rewards).head(episode.steps() - 1).maxCoeff();
+    return episode.rewards.back() > before || (episode.rewards.back() == before && before < 0);
+  };
+  const std::vector<Trajectory> episodes = Rollout(
+      system, reference_.driver(), {.stream = Random(0, "endings"), .count = kExpertStarts});
+  return 2 * std::ranges::count_if(episodes, welcome) > kExpertStarts;
 }
 
 void Requirement::ChooseGoals(const Options& options, MatrixView starts) {
@@ -90,14 +96,14 @@ void Requirement::ChooseGoals(const Options& options, MatrixView starts) {
 
   if (options.goal) {
     choose("given", View(*options.goal));
-  } else if (EndsByTerminating(starts)) {
+  } else if (!known && EndsByTerminating()) {
     choose("termination", reference_.middle());
-  } else if (TakeExpertsGoals(known)) {
+  } else if (TakeExpertsGoals(known.has_value())) {
     source_ = "expert";
-  } else if (options.expert_rest && !has_expert() && !reference_.has_parameters()) {
-    choose("expert", View(*options.expert_rest));
   } else if (known) {
     choose("system", View(*known));
+  } else if (options.expert_rest && !has_expert() && !reference_.has_parameters()) {
+    choose("expert", View(*options.expert_rest));
   } else if (has_expert() && reference_.has_equilibrium()) {
     choose("expert", reference_.equilibrium());
   } else if (const auto best = BestEquilibrium(reference_, reference_.middle())) {
@@ -111,9 +117,7 @@ void Requirement::ChooseGoals(const Options& options, MatrixView starts) {
 }
 
 // Returns false if the expert never rests, or the system's own goal should stand.
-bool Requirement::TakeExpertsGoals(const std::optional<std::vector<double>>& known) {
-  constexpr double kMissed =
-      0.1;  // An expert that rests this near the known goal was aiming at it.
+bool Requirement::TakeExpertsGoals(bool system_has_goal) {
   Table<> rests(0, reference_.size());
   bool several = false;
   for (const Course& course : expert_courses_) {
@@ -123,9 +127,7 @@ bool Requirement::TakeExpertsGoals(const std::optional<std::vector<double>>& kno
   }
   if (rests.rows() == 0) return false;
   goal_varies_ = several && reference_.has_parameters();
-  if (known && !goal_varies_ &&
-      (several || Apart(rests.view()[0], View(*known), sizes()) < kMissed))
-    return false;
+  if (system_has_goal && !goal_varies_) return false;
   if (!several || goal_varies_) {
     const bool exact = reference_.has_equilibrium() &&
                        Apart(rests.view()[0], reference_.equilibrium(), sizes()) < kTolerance / 10;
@@ -158,7 +160,9 @@ void Requirement::MeasureSizes() {
   for (int j = 0; j < reference_.size(); ++j) {
     std::vector<double> travels;
     for (const Course& course : expert_courses_) {
-      if (course.rests)
+      const int now = course.final_window();
+      if (course.rests || (course.ending == Ending::kRunning &&
+                           course.Swing(now, sizes()) < course.Swing(now - 1, sizes()) / 2))
         travels.push_back(std::max(course.high.view().col(j).maxCoeff() - course.end()[j],
                                    course.end()[j] - course.low.view().col(j).minCoeff()));
     }
@@ -173,7 +177,7 @@ void Requirement::MatchExpert() {
   const bool discrete = system.spaces().action.discrete;
   may_move_ = discrete;
   if (!has_expert()) {
-    if (discrete) allowance_ = std::max(allowance_, 1.0);
+    if (discrete) resting_allowance_ = allowance_ = std::max(allowance_, 1.0);
     return;
   }
   std::vector<double> resting;
@@ -185,14 +189,15 @@ void Requirement::MatchExpert() {
     const double reach = course.Reach(now, View(goal), sizes());
     if (course.rests) {
       resting.push_back(Apart(course.end(), View(goal), sizes()));
-    } else if (discrete || reach < 0.97 * course.Reach(now - 1, View(goal), sizes())) {
+    } else if (discrete || Closes(course, View(goal), sizes())) {
       moving = std::max(moving, reach);
       may_move_ = true;
     }
   }
   // Far from the goal, the expert has failed too.
   const double offset = resting.empty() || Median(resting) > 0.1 ? 0 : Median(resting);
-  allowance_ = std::max({allowance_, 2 * offset, 2 * (discrete ? moving : std::min(moving, 0.25))});
+  resting_allowance_ = std::max({allowance_, 2 * offset, discrete ? 2 * moving : 0});
+  allowance_ = std::max(resting_allowance_, 2 * moving);
 
   int64_t slowest = -1;
   for (const Course& course : expert_courses_) {
@@ -239,7 +244,8 @@ Judgement Requirement::Judge(const Course& course) const {
     judged.distance = 0;
   } else if (Terminated(course)) {
     judged.fault = Fault::kTermination;
-  } else if (course.Reach(now, goal, sizes()) > allowance_) {
+  } else if (course.Reach(now, goal, sizes()) >
+             (Closes(course, goal, sizes()) ? allowance_ : resting_allowance_)) {
     judged.fault = Miss(course, goal);
   } else if (!course.rests && !may_move_ && course.Swing(now, sizes()) > kRestingSwing &&
              course.Swing(now, sizes()) > 0.9 * course.Swing(now - 1, sizes())) {

@@ -60,19 +60,22 @@ class Requirement {
   const std::vector<Course>& expert_courses() const { return expert_courses_; }
   /// Where the goal comes from: "given", "system", "expert", "reward", "starts" or "termination".
   const std::string& source() const { return source_; }
+  Eigen::Index goal_count() const { return goals_.rows(); }
   /// Whether the goal depends on a start's parameters, which makes it costly to find.
   bool goal_varies() const { return goal_varies_; }
   /// Each coordinate's spread over the starts, or how far it has to go if that is more.
   VectorView sizes() const { return View(sizes_); }
   /// How near the goal is near enough, in those sizes.
   double allowance() const { return allowance_; }
+  /// The same for a loop that is getting no nearer, which a slow expert does not excuse.
+  double resting_allowance() const { return resting_allowance_; }
   int steps() const { return steps_; }
 
  private:
   bool has_expert() const { return reference_.driver().policy == nullptr; }
-  bool EndsByTerminating(MatrixView starts) const;
+  bool EndsByTerminating() const;
   void ChooseGoals(const Options& options, MatrixView starts);
-  bool TakeExpertsGoals(const std::optional<std::vector<double>>& known);
+  bool TakeExpertsGoals(bool system_has_goal);
   void MeasureSizes();
   void MatchExpert();
   Fault Miss(const Course& course, VectorView goal) const;
@@ -80,6 +83,7 @@ class Requirement {
   ClosedLoop reference_;
   std::vector<double> sizes_;
   double allowance_;
+  double resting_allowance_;
   int steps_;
   std::vector<Course> expert_courses_;
   Table<> goals_;  // Any of them will do, as for angles a turn apart.

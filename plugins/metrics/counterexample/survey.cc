@@ -73,8 +73,25 @@ std::vector<Attempt> Survey::Disturbed(MatrixView starts, int64_t first_seed) co
                         .judged = judged,
                         .noise_seed = first_seed + std::ssize(attempts)});
   }
+  CheckReturns(attempts);
   CheckLimits(attempts);
   return attempts;
+}
+
+// Noise may have carried the loop to another resting place, so it must come back once that stops.
+void Survey::CheckReturns(std::vector<Attempt>& attempts) const {
+  std::vector<Attempt*> going;
+  Table<> ends(0, model().size());
+  for (Attempt& attempt : attempts) {
+    if (attempt.judged.fault != Fault::kNone || attempt.course.ending != Ending::kRunning) continue;
+    going.push_back(&attempt);
+    ends.Append(attempt.course.end());
+  }
+  const std::vector<Course> courses = requirement_.Run(driver_, ends.view());
+  for (size_t i = 0; i < going.size(); ++i) {
+    if (requirement_.Judge(courses[i]).fault != Fault::kNone)
+      going[i]->judged.fault = Fault::kNoise;
+  }
 }
 
 bool Survey::IsNoisy(MatrixView starts) const {
@@ -113,8 +130,8 @@ Table<> Survey::Screen(MatrixView starts, int count) const {
 double Survey::ExcessOf(const Course& course, VectorView goal) const {
   double excess = 0;
   for (int window = 1; window <= course.final_window(); ++window)
-    excess = std::max({excess, Excess(limits_, course.low[window], goal),
-                       Excess(limits_, course.high[window], goal)});
+    excess = std::max({excess, Excess(limits_, course.low[window], goal, course.start()),
+                       Excess(limits_, course.high[window], goal, course.start())});
   return excess;
 }
 

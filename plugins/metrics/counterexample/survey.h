@@ -22,6 +22,13 @@ class Survey {
   Survey(const Requirement& requirement, const Driver& driver, Space limits,
          double limit_tolerance);
 
+  /// Returns the same survey of another driver.
+  Survey Of(const Driver& driver) const {
+    Survey other = *this;
+    other.driver_ = driver;
+    return other;
+  }
+
   std::vector<Attempt> Nominal(MatrixView starts) const;
   /// Start i has the disturbances of `first_seed` + i.
   std::vector<Attempt> Disturbed(MatrixView starts, int64_t first_seed) const;
@@ -35,6 +42,7 @@ class Survey {
   int NoisySteps() const;
   double UsualReach() const;
   double ExcessOf(const Course& course, VectorView goal) const;
+  void CheckReturns(std::vector<Attempt>& attempts) const;
   bool ExpertKeepsLimits() const;
   void CheckLimits(std::vector<Attempt>& attempts) const;
 
