@@ -8,6 +8,7 @@
 #include "core/known_goal.h"
 #include "core/registry.h"
 #include "core/settable_state.h"
+#include "core/simple_system.h"
 
 namespace myna {
 namespace {
@@ -18,7 +19,8 @@ Json LocalStability(const Task& task, const Policy& policy) {
   const System& system = *task.system();
   if (dynamic_cast<const SettableState*>(&system) == nullptr || system.spaces().action.discrete ||
       system.state_size() > kMostStates ||
-      (task.expert() == nullptr && dynamic_cast<const KnownGoal*>(&system) == nullptr))
+      (task.expert() == nullptr && dynamic_cast<const KnownGoal*>(&system) == nullptr &&
+       dynamic_cast<const SimpleSystem*>(&system) == nullptr))
     return nullptr;
   const auto metric =
       task.context().registry->Make<Metric>(Config::Named("spectral_radius"), task.context());
@@ -63,6 +65,8 @@ Json Assess(const Task& task, const Policy& policy, const Certificate* certifica
     }
   }
   Comparison comparison = Compare(result);
+  comparison.reference_beside_random =
+      Headline(chance.expert.value(comparison.metric, Json()), ChiefStatistic(comparison.metric));
   comparison.own_tally = scores.own;
   comparison.reference_tally = scores.experts;
   CompareWithFiles(task, scores, chance, result, comparison);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cmath>
 #include <stdexcept>
 #include <utility>
@@ -20,6 +21,7 @@ class RandomPolicy final : public Policy {
     moments_[0] = usual.colwise().mean();
     moments_[1] =
         (usual.rowwise() - moments_[0].transpose()).colwise().norm() / std::sqrt(usual.rows());
+    std::ranges::replace(moments_[1], 0.0, 1.0);
   }
 
   void Evaluate(MatrixView /*observations*/, MatrixSpan outputs) const override {

@@ -83,7 +83,11 @@ std::string Verdict(const Json& findings) {
     const bool some = searched && NumberOf(findings.at("settled_share")) > 0 &&
                       findings.at("cause") != "unstable";
     return Wrapped(Formatted(
-        "Falsified: {}{}.{}", some ? "from some starts " : "", Reason(findings),
+        "Falsified: {}{}.{}",
+        some                                           ? "from some starts "
+        : searched && findings.at("cause") == "escape" ? "from the worst start "
+                                                       : "",
+        Reason(findings),
         findings.value("expert_fails_too", false) ? " The expert fails from that start too." : ""));
   }
   if (!searched) return "Not falsified: from this start the loop settles at its goal.\n";
@@ -185,6 +189,10 @@ std::string Method(const Json& findings) {
       {"given", "The goal is the one given."},
       {"system", "The goal is the system's own; give another with --set stability.goal."},
       {"expert", "The goal is where the expert's loop rests."},
+      {"training",
+       "The goal is where the expert rested on the system that the policy was trained on."},
+      {"equilibrium",
+       "The goal is the equilibrium of the expert's loop, though that does not come to rest."},
       {"termination", "The goal is to end the episode."},
       {"reward",
        "The goal is the equilibrium of highest reward; give another with --set stability.goal."},

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "core/expert.h"
+#include "core/known_goal.h"
 #include "core/state_limits.h"
 
 namespace myna {
@@ -26,6 +27,8 @@ Tallier::Tallier(const Context& context) {
       dynamic_cast<const StateLimits*>(context.expert) == nullptr)
     return;
   state_ = context.system->Bind("state", context);
+  if (const auto* known = dynamic_cast<const KnownGoal*>(context.system))
+    goal_ = known->goal_state();
   if (Space limits = StateLimitsOf(context, state_.size); limits.bounded())
     limits_ = std::move(limits);
 }
@@ -49,7 +52,8 @@ void Tallier::Add(const std::vector<Trajectory>& episodes,
     tally.Add(episode, early_steps);
     if (!limits_) continue;
     const Trajectory& reference = references.empty() ? episode : references[i];
-    const VectorView goal = state_(reference.state(reference.steps()));
+    const VectorView goal =
+        goal_.empty() ? state_(reference.state(reference.steps())) : View(goal_);
     double excess = 0;
     for (int t = 1; t <= episode.steps(); ++t)
       excess = std::max(

@@ -37,13 +37,14 @@ class Tallier {
   explicit Tallier(const Context& context);
 
   bool has_limits() const { return limits_.has_value(); }
-  /// Where each of the expert's `references` ends stands for that episode's goal; with none, where
-  /// it ends itself.
+  /// Unless the system has a goal, an episode's is where its reference from the expert ends; or
+  /// with no `references`, where it ends itself.
   void Add(const std::vector<Trajectory>& episodes, const std::vector<Trajectory>& references,
            int early_steps, Tally& tally) const;
 
  private:
   Columns state_;
+  std::vector<double> goal_;
   std::optional<Space> limits_;
 };
 

@@ -68,11 +68,13 @@ std::string InClosedLoop(const Json& result, const Comparison& c, Faults& faults
   }
   if (IsFarShort(c)) {
     faults.Add("falls far short of " + whom, Formatted("The policy falls far short of {}.", whom));
-  } else if (!(has_reference && c.ReferenceBeatsRandom()) &&
-             (c.higher_is_better ? c.own <= c.random : c.own >= c.random)) {
+  } else if (!has_reference && (c.higher_is_better ? c.own <= c.random : c.own >= c.random)) {
     faults.Add("does no better than random actions",
-               Formatted("The policy does no better than random actions{}.",
-                         has_reference ? ", and what it imitates does not either" : ""));
+               "The policy does no better than random actions.");
+  }
+  if (has_reference && !c.ReferenceBeatsRandom()) {
+    faults.Add("imitates what does no better than random actions",
+               Formatted("Random actions do as well as {}, so matching that shows nothing.", whom));
   }
   if (result.at("diverged") != 0) faults.Add("diverges", "");
   if (result.value("locally_unstable", false)) {
@@ -85,8 +87,7 @@ std::string InClosedLoop(const Json& result, const Comparison& c, Faults& faults
   const double violating = result.value("violation_share", 0.0);
   const double experts = result.value("expert_violation_share", 0.0);
   const double excess = NumberOf(result.value("worst_excess", Json(0)));
-  if (violating > experts + 0.01 ||
-      excess > NumberOf(result.value("expert_worst_excess", Json(0))) + 0.15) {
+  if (violating > 0.01 || excess > NumberOf(result.value("expert_worst_excess", Json(0))) + 0.15) {
     faults.Add("breaks the state limits",
                Formatted("The policy breaks a state limit in {} of its episodes, by up to {}.{}",
                          Percent(violating), Percent(excess),

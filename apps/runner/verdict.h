@@ -19,6 +19,7 @@ struct Comparison {
   double own = NAN;
   double reference = NAN;
   double random = NAN;
+  double reference_beside_random = NAN;  ///< On the same few episodes, if it played those.
   std::string whose = "the expert's";
   double doubt = 0;  ///< The reference's standard error, if it is from other starts.
   int steps = 0;     ///< That the returns are summed over, if not whole episodes.
@@ -27,7 +28,8 @@ struct Comparison {
   Tally reference_tally{};
 
   bool ReferenceBeatsRandom() const {
-    return !(higher_is_better ? reference <= random : reference >= random);
+    const double theirs = std::isnan(reference_beside_random) ? reference : reference_beside_random;
+    return !(higher_is_better ? theirs <= random : theirs >= random);
   }
   /// From 0 for random actions to 1 for the reference.
   double Score() const { return (own - random) / (reference - random); }

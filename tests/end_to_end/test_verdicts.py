@@ -267,6 +267,14 @@ def test_the_verdict_ignores_the_rewards_zero_and_sees_a_crash_that_pays():
     assert "ends episodes early" in result["verdict"]
 
 
+def test_a_policy_does_not_work_because_its_expert_fails_too():
+    scalar = sets("system.a=1.05", "system.b=1", "system.horizon=20", "evaluation.episodes=20")
+    budget = sets("learner.trajectories=5", "learner.steps=50")
+    result = as_json("run", "--system=linear", "--expert=zero", "--learner=bc", *scalar, *budget)
+    assert result["spectral_radius"] == pytest.approx(1.05)
+    assert "is unstable at its equilibrium" in result["verdict"]
+
+
 def test_sampling_from_a_clone_is_refused():
     assert "spread" in myna(*small("bc"), "--set=evaluation.sample=true", status=2).stderr
     myna(*small("bc"), "--out=a")

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "core/known_goal.h"
+#include "core/simple_system.h"
 #include "plugins/common/control/linear_algebra.h"
 #include "plugins/common/stability/double_policy.h"
 
@@ -238,8 +239,13 @@ bool ClosedLoop::HasUnstablePole() const {
 
 bool IsUnstable(const ClosedLoop& loop, const ClosedLoop* expert) {
   if (!loop.HasUnstablePole()) return false;
-  if (expert != nullptr) return expert->Attracts();
-  return dynamic_cast<const KnownGoal*>(&loop.model().system()) != nullptr;
+  if (expert != nullptr && expert->Attracts()) return true;
+  // Where the expert only creeps, the least error tips a pole over the circle, and does no harm.
+  if (expert != nullptr && !expert->Poles().empty() && !expert->HasUnstablePole()) return false;
+  // A robot that walks is not meant to rest anywhere.
+  const System* system = &loop.model().system();
+  return dynamic_cast<const KnownGoal*>(system) != nullptr ||
+         dynamic_cast<const SimpleSystem*>(system) != nullptr;
 }
 
 std::vector<int> ClosedLoop::WithGoals() const {

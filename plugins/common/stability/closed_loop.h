@@ -81,8 +81,7 @@ class ClosedLoop {
   bool approached_ = false;
 };
 
-/// Whether the loop is unstable at an equilibrium where it ought not to be: where the expert's loop
-/// is stable or, with no expert, where the system has a known goal. A walker has no such place.
+/// Whether the loop is unstable at an equilibrium where it ought not to be. `expert` may be null.
 bool IsUnstable(const ClosedLoop& loop, const ClosedLoop* expert);
 
 }  // namespace myna

@@ -69,7 +69,7 @@ std::vector<Course> Follow(const Model& model, const Driver& driver, MatrixView 
     // Disturbances may be rare, so a quiet spell says nothing.
     if (!disturbances.empty()) return step < steps;
     course.rests = step >= kSoonestRest && Rests(course, sizes);
-    return step < steps && !course.rests && !(step >= soonest_cycle && Repeats(course, sizes));
+    return step < steps && !course.rests && (step < soonest_cycle || !Repeats(course, sizes));
   });
   return courses;
 }

@@ -103,9 +103,9 @@ void Requirement::ChooseGoals(const Options& options, MatrixView starts) {
   } else if (known) {
     choose("system", View(*known));
   } else if (options.expert_rest && !has_expert() && !reference_.has_parameters()) {
-    choose("expert", View(*options.expert_rest));
+    choose("training", View(*options.expert_rest));
   } else if (has_expert() && reference_.has_equilibrium()) {
-    choose("expert", reference_.equilibrium());
+    choose("equilibrium", reference_.equilibrium());
   } else if (const auto best = BestEquilibrium(reference_, reference_.middle())) {
     choose(system.rewarded() ? "reward" : "starts", View(*best));
     if (!reference_.has_parameters()) return;
@@ -244,12 +244,12 @@ Judgement Requirement::Judge(const Course& course) const {
     judged.distance = 0;
   } else if (Terminated(course)) {
     judged.fault = Fault::kTermination;
-  } else if (course.Reach(now, goal, sizes()) >
-             (Closes(course, goal, sizes()) ? allowance_ : resting_allowance_)) {
-    judged.fault = Miss(course, goal);
-  } else if (!course.rests && !may_move_ && course.Swing(now, sizes()) > kRestingSwing &&
-             course.Swing(now, sizes()) > 0.9 * course.Swing(now - 1, sizes())) {
-    judged.fault = Miss(course, goal);  // It is near, but does not stop.
+  } else {
+    const double allowed = Closes(course, goal, sizes()) ? allowance_ : resting_allowance_;
+    const double swing = course.Swing(now, sizes());
+    const bool chatters = !course.rests && !may_move_ && swing > kRestingSwing &&
+                          swing > 0.9 * course.Swing(now - 1, sizes());
+    if (course.Reach(now, goal, sizes()) > allowed || chatters) judged.fault = Miss(course, goal);
   }
   return judged;
 }

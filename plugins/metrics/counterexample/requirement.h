@@ -58,7 +58,7 @@ class Requirement {
   const ClosedLoop& reference() const { return reference_; }
   /// Empty if there is no expert.
   const std::vector<Course>& expert_courses() const { return expert_courses_; }
-  /// Where the goal comes from: "given", "system", "expert", "reward", "starts" or "termination".
+  /// Where the goal comes from, as README.md lists them.
   const std::string& source() const { return source_; }
   Eigen::Index goal_count() const { return goals_.rows(); }
   /// Whether the goal depends on a start's parameters, which makes it costly to find.

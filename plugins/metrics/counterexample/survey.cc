@@ -164,7 +164,8 @@ void Survey::CheckLimits(std::vector<Attempt>& attempts) const {
     for (size_t i = 0; i < doubtful.size(); ++i) {
       Attempt& attempt = *doubtful[i];
       attempt.breaks_limit =
-          attempt.excess > ExcessOf(courses[i], View(attempt.judged.goal)) + limit_tolerance_;
+          attempt.excess >
+          (1.25 * ExcessOf(courses[i], View(attempt.judged.goal))) + limit_tolerance_;
     }
   }
   for (Attempt* attempt : doubtful) {
