@@ -4,6 +4,7 @@
 #include "apps/data/rerun.h"
 #include "apps/myna/commands.h"
 #include "apps/myna/data_request.h"
+#include "apps/myna/print_result.h"
 #include "apps/runner/expert_training.h"
 #include "apps/runner/trial.h"
 #include "core/formatted.h"
@@ -64,6 +65,7 @@ int RecordCommand(CommandLine& line) {
                       .sample = options.sample};
   RequireMemory(3 * EpisodeBytes(system) * options.episodes,
                 Formatted("--episodes {}", options.episodes));
+  for (const std::string& warning : trial.task->warnings()) Warn(warning);
   Unwatched unwatched;
   TrainExpert(*trial.task, {}, unwatched);
 

@@ -1,6 +1,7 @@
 """Python environments and experts that keep state, each checked against the plain recurrence."""
 
 import csv
+import random
 import shutil
 import tomllib
 from pathlib import Path
@@ -113,6 +114,20 @@ class Ages(Tank):
         self.steps += 1
         return super().step(action / (1 + self.steps // 300))
 
+class Rota(Tank):
+    shift = -1
+    def reset(self, **options):
+        self.shift += 1
+        return super().reset(**options)
+    def step(self, action): return super().step(action + self.shift % 4)
+
+valve = {"leak": 0}
+class Leaky(Tank):
+    def step(self, action): return super().step(action - valve["leak"])
+
+class Gusty(Tank):
+    def step(self, action): return super().step(action + generator.normal() + random.random())
+
 tally = {"steps": 0}
 class Counted(Tank):
     resets = 0
@@ -167,7 +182,22 @@ class Remote(Tank):
     def get(self): return self.put("")
 """
 EXPERTS = """
-import ctypes, numpy as np
+import ctypes, random, time, numpy as np
+
+def venting(seen):
+    import plants
+    if seen[0] < 1e-3: plants.valve["leak"] = 1
+    return -seen
+
+def planning(seen):
+    import plants
+    plants.valve["leak"] = plants.generator.normal() + random.random()
+    plants.valve["leak"] = 0
+    return -seen
+
+class Timed:
+    def __init__(self): self.began = time.perf_counter()
+    def __call__(self, seen): return time.perf_counter() - self.began - seen
 
 def privileged(seen):
     from plants import InArray
@@ -327,7 +357,10 @@ def test_code_that_shares_nothing_stays_in_one_process_unless_it_is_told():
 
 @pytest.mark.parametrize(
     ("plant", "remedy"),
-    [("InFile", "opens its own"), *((p, "self.np_random") for p in ("InTurn", "Staged", "staged"))],
+    [
+        *(("InFile", "opens its own"), ("Rota", "cycle of situations")),
+        *((plant, "self.np_random") for plant in ("InTurn", "Staged", "staged")),
+    ],
 )
 def test_state_that_cannot_be_isolated_is_refused_before_any_work(plant, remedy):
     assert remedy in myna(*clone(*task(plant)), status=2).stderr
@@ -347,6 +380,61 @@ def test_an_expert_that_reads_the_environments_variables_is_refused(pair):
     assert "into the observation" in myna(*clone(*task(*pair)), status=2).stderr
 
 
+def test_an_expert_that_sets_the_environments_variables_is_refused():
+    assert "part of the action" in myna(*clone(*task("Leaky", "venting")), status=2).stderr
+
+
+def test_an_expert_may_share_generators_with_the_environment():
+    myna(*clone(*task("Gusty", "planning")))
+
+
+@pytest.mark.parametrize(
+    ("pair", "warning"),
+    [(("Ages", "proportional"), "first episode's"), (("Tank", "Timed"), "cannot be repeated")],
+)
+def test_a_recording_warns_of_wear_and_of_the_clock(pair, warning):
+    assert warning in myna("record", *task(*pair), "--episodes=2", "--out=a.csv").stderr
+
+
+BUILT = """
+import random, numpy as np
+from plants import Tank
+{}
+
+class Plant(Tank):
+    def __init__(self): self.inflow = source.random()
+    def draw(self): return source.random()
+    def step(self, action): return super().step(action + self.inflow)
+
+class Expert:
+    def __init__(self): self.gain = source.random()
+    def __call__(self, seen): return -self.gain * seen
+"""
+
+
+@pytest.mark.parametrize(
+    ("setup", "drawn"),
+    [
+        ("source = np.random; source.seed(7)", np.random.RandomState(7).random()),
+        ("source = np.random.default_rng(7)", np.random.default_rng(7).random()),
+        ("source = random; source.seed(7)", random.Random(7).random()),
+        ("source = np.random", None),
+        ("source = np.random.default_rng()", None),
+        ("source = random.Random()", None),
+    ],
+)
+def test_what_a_constructor_draws_is_the_same_in_every_episode_and_run(setup, drawn):
+    Path("built.py").write_text(BUILT.format(setup))
+    own = task("Tank", "proportional", "system.id=built:Plant", "expert.callable=built:Expert")
+    levels, actions = record(*own)
+    if drawn is None:
+        np.testing.assert_array_equal(record(*own, threads=2), [levels, actions])
+        drawn = -actions[0, 0] / levels[0, 0]
+    assert len(set(levels[:, 0])) == 5
+    np.testing.assert_allclose(actions, -drawn * levels)
+    np.testing.assert_allclose(levels[:, 1:], (0.9 * levels + 0.1 * (actions + drawn))[:, :-1])
+
+
 def test_a_variable_that_few_episodes_change_is_found_too():
     rare = task("Ordered", "obedient", "system.arguments.odds=0.1")
     assert "into the observation" in myna(*clone(*rare), status=2).stderr
@@ -359,6 +447,7 @@ def test_a_variable_that_few_episodes_change_is_found_too():
         ("Ordered", "cached"),
         ("Shuffled", "proportional"),
         ("GlobalNumpy", "noisy"),
+        ("Leaky", "planning"),
     ],
 )
 def test_state_that_changes_no_result_is_not_refused(pair):
@@ -462,6 +551,23 @@ def test_the_checksum_covers_files_that_code_loads_but_not_its_outputs(source, c
     Path("data/gain.so").write_bytes(library)
     before = checksum(source)
     Path("data/gain.so").write_bytes(library + b"edited")
+    assert (checksum(source) != before) == counts
+
+
+@pytest.mark.parametrize(
+    ("source", "counts"),
+    [
+        ("def later(): return os.environ['TANK_AREA']", True),
+        ("def later(name): return os.getenv(f'TANK_{name}')", True),
+        ("AREA = os.getenv('tank_area'.upper())", True),
+        ("PASSED_ON = {**os.environ}, os.environ.copy(), os.getenv('TERM')", False),
+    ],
+)
+def test_the_checksum_covers_environment_variables_that_code_reads(source, counts, monkeypatch):
+    Path("code").mkdir()
+    before = checksum(source)
+    for name in ("TANK_AREA", "TERM"):
+        monkeypatch.setenv(name, "2")
     assert (checksum(source) != before) == counts
 
 

@@ -94,8 +94,8 @@ void Bridge::Probe(const std::function<Table<>()>& inputs) try {
   if (found[3] != 0) {
     warnings_.push_back(
         Formatted("The {} keeps state across resets that changes later episodes, such as wear or a "
-                  "curriculum. Episodes run apart, so it does not build up as in a loop of your "
-                  "own. Set that state in reset, from self.np_random if it should vary.",
+                  "curriculum. Episodes run apart, so only the first episode's situation is ever "
+                  "played. Set that state in reset, from self.np_random if it should vary.",
                   label_));
   }
 } catch (const InputError&) {

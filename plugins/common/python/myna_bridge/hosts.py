@@ -5,6 +5,7 @@ from __future__ import annotations
 import contextlib
 import io
 import os
+import random
 import signal
 import socket
 import sys
@@ -14,7 +15,7 @@ from typing import Any, NoReturn, Protocol
 
 import numpy as np
 
-from myna_bridge import state
+from myna_bridge import randomness, state
 from myna_bridge.errors import MisuseError, explain
 from myna_bridge.subject import Subject
 
@@ -51,7 +52,7 @@ class LocalHost:
         instance = self.instance(slot)
         if self.has_generators:  # One that is seeded by a constructor would repeat itself.
             generators = state.generators_of(instance)
-            state.reseed(generators, f"instance {seed}")
+            randomness.reseed(generators, f"instance {seed}")
             self.has_generators = bool(generators)
         return self.subject.begin(instance, seed)
 
@@ -69,7 +70,8 @@ class Program:
     def __init__(self, load: Callable[[], Subject]) -> None:
         self.subject = load()
         shared = state.shared_objects(self.subject, libraries=True)
-        self.generators = [*state.global_generators(), *state.generators_among(shared)]
+        self.generators = state.shared_generators(shared)
+        self.after_import = randomness.SavedStates(self.generators)
         self.files = [sys.stdout, *(value for value in shared if isinstance(value, io.IOBase))]
         self.flush()
 
@@ -79,8 +81,9 @@ class Program:
                 file.flush()
 
     def make(self, seed: int) -> Any:
-        state.seed_entropy(f"entropy {seed}")
-        state.reseed(self.generators, f"making {seed}")
+        """The constructor finds the generators as the import left them, whatever the seed."""
+        randomness.seed_entropy(str(seed))
+        self.after_import.restore()
         return self.subject.make()
 
     def serve(self, connection: Connection) -> None:
@@ -99,7 +102,7 @@ class Program:
         instance = self.make(seed)
         try:
             generators = [*self.generators, *state.generators_of(instance)]
-            state.reseed(generators, f"playing {seed}")
+            randomness.reseed(generators, f"playing {seed}")
             connection.send(self.subject.begin(instance, seed))
             while row := connection.recv_bytes():
                 answer = self.subject.step([instance], np.frombuffer(row)[None])
@@ -118,8 +121,10 @@ class ForkServer:
 
     def __init__(self, load: Callable[[], Subject], early: bool, private: int) -> None:
         self.socket, theirs = socket.socketpair()
+        before_fork = random.getstate()  # Python reseeds it in the child.
         if os.fork() == 0:
             try:
+                random.setstate(before_fork)
                 os.close(private)
                 self.socket.close()
                 self.serve(theirs, load, early)
@@ -171,7 +176,7 @@ class ForkServer:
 
 
 class ForkedHost:
-    """Each episode has a process, whose every generator follows from the episode's seed."""
+    """Each episode has a process, whose draws after the constructor follow from its seed."""
 
     def __init__(self, server: ForkServer) -> None:
         self.server = server

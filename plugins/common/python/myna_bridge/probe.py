@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import time
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -33,12 +34,19 @@ class Probe:
     def __init__(self, subject: Subject, inputs: Any) -> None:
         """`inputs` is steps by two episodes by columns."""
         self.subject, self.inputs = subject, inputs
+        self.pace: list[float] = []  # Seconds until the end of each step, when last in company.
 
-    def alone(self, host: Host, hurried: bool = False) -> Any:
-        """Returns the outputs. If `hurried`, slow code has this and all later trials cut short."""
+    def alone(self, host: Host, hurried: bool = False, pace: Sequence[float] = ()) -> Any:
+        """Returns the outputs. If `hurried`, slow code has this and all later trials cut short.
+
+        Each step waits for its time in `pace`, if it has one.
+        """
+        began = time.monotonic()
         start, rows = host.begin(0, SEED), []
         deadline = time.monotonic() + SECONDS
         for t, pair in enumerate(self.inputs, 1):
+            if t <= len(pace):
+                time.sleep(max(0, began + pace[t - 1] - time.monotonic()))
             rows.append([*start, *host.step([0], pair[:1])[0]])
             if hurried and t >= LEAST_STEPS and time.monotonic() > deadline:
                 self.inputs = self.inputs[:t]
@@ -49,6 +57,7 @@ class Probe:
 
     def in_company(self, host: Host) -> Any:
         """Returns the same outputs, while another episode starts, runs and starts again."""
+        began, self.pace = time.monotonic(), []
         start, rows, restart = host.begin(0, SEED), [], True
         for t, pair in enumerate(self.inputs):
             if restart or t == 2:
@@ -56,6 +65,7 @@ class Probe:
             # Two calls, since the size of a batch may change how a network rounds.
             own, other = (host.step([slot], pair[slot, None])[0] for slot in (0, 1))
             rows.append([*start, *own])
+            self.pace.append(time.monotonic() - began)
             restart = self.subject.ended(other)
             if self.subject.ended(own):
                 break
@@ -65,6 +75,10 @@ class Probe:
         """Returns how far the episode moves when it is repeated, and when it has company."""
         first = self.alone(host, hurried=True)
         return gap(first, self.alone(host)), gap(first, self.in_company(host))
+
+    def gap_from_delay(self, host: Host) -> float:
+        """Returns how far the episode moves when it is alone, but as slow as it was in company."""
+        return gap(self.alone(host), self.alone(host, pace=self.pace))
 
     def remembers(self, host: Host) -> bool:
         """Whether a step's output depends on the inputs before it.

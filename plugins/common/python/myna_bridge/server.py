@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from myna_bridge import sources, state, trials
+from myna_bridge import randomness, sources, state, trials
 from myna_bridge.coupling import Coupling
 from myna_bridge.errors import RefusalError
 from myna_bridge.expert import Expert
@@ -25,11 +25,12 @@ NOISE_FACTOR = 10
 
 
 def load(kind: str, arguments: list[str]) -> Subject:
-    if kind == "expert":
-        return Expert(*arguments)
-    from myna_bridge.environment import Environment  # An expert needs no Gymnasium.
+    with randomness.repeatable_import():
+        if kind == "expert":
+            return Expert(*arguments)
+        from myna_bridge.environment import Environment  # An expert needs no Gymnasium.
 
-    return Environment(*arguments)
+        return Environment(*arguments)
 
 
 class Server:
@@ -76,7 +77,7 @@ class Server:
         elif self.subject.module:
             self.imported = ForkServer(self.prepare_trials, True, self.private)
         self.snapshot = state.Snapshot(self.subject)
-        self.draws = state.global_draws()
+        self.generators = self.snapshot.generators
         self.isolation = Isolation.NONE
         self.host = host = LocalHost(self.subject, fresh=False)
         facts = self.subject.describe(host.instance(0))
@@ -141,7 +142,16 @@ class Server:
                 "would start as the first does. Draw the start, and any stage of a curriculum, "
                 "from self.np_random, after super().reset(seed=seed)."
             )
-        return tried and trials.episodes_drift(self.trial_server(), probe.inputs[:, 0])
+        if not tried:
+            return False
+        drifts, cycles = trials.episodes_drift(self.trial_server(), probe.inputs[:, 0])
+        if cycles:
+            raise RefusalError(
+                "It goes through a cycle of situations, by how many episodes came before. "
+                "Episodes run apart, so only the first would ever be played. Draw the situation "
+                "from self.np_random, after super().reset(seed=seed)."
+            )
+        return drifts
 
     def begin(self, numbers: Any) -> Any:
         """Takes an isolation, whether to check it, the batch's size, and pairs of slot and seed."""
@@ -226,6 +236,8 @@ class Server:
                 fault = fault or error
                 continue
             if isolation in self.fork_servers:
+                if company > max(ROUNDING, NOISE_FACTOR * repeat):
+                    repeat = max(repeat, probe.gap_from_delay(self.host))
                 interferes = company > max(ROUNDING, NOISE_FACTOR * repeat)
                 if not interferes:
                     return repeat <= ROUNDING
@@ -241,4 +253,4 @@ class Server:
 
     def has_shared(self) -> bool:
         stale = self.snapshot is not None and self.snapshot.is_stale()
-        return stale or state.global_draws() != self.draws
+        return stale or self.generators.have_changed()

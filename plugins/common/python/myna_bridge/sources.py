@@ -17,6 +17,7 @@ from types import ModuleType
 from typing import Any
 
 from myna_bridge import syntax
+from myna_bridge.variables import Variables
 
 LIBRARY_FOLDERS = {"site-packages", "dist-packages", "__pycache__"}
 LIBRARY_ROOTS = {Path(sysconfig.get_path("stdlib")), Path(__file__).parents[1]}
@@ -136,6 +137,7 @@ class Sources:
     def __init__(self) -> None:
         self.read: set[Path] = set()
         self.written: set[Path] = set()
+        self.variables = Variables(is_users)
         self.listening = True
         sys.addaudithook(self.note)
 
@@ -149,7 +151,7 @@ class Sources:
                 (self.written if writes else self.read).add(path)
 
     def checksum(self, named: str, arguments: str) -> int:
-        """Returns a CRC-32 of the user's modules, and of the files that they read or name.
+        """Returns a CRC-32 of the user's modules, and the files and variables they read or name.
 
         `arguments` is the TOML of the constructor's, whose strings may name files too.
         """
@@ -158,7 +160,9 @@ class Sources:
         near = {Path(sys.path[0]).resolve(), *(file.parent.resolve() for file in modules)}
         inputs = {path.resolve() for path in self.read}
         inputs.update(named_files(set(re.findall(r"""["']([^"']+)["']""", arguments)), near))
+        strings: set[str] = set()
         for file in filter(is_users, modules):
+            strings |= syntax.strings(parse(file))
             inputs.update(named_files(syntax.input_paths(parse(file)), {*near, file.parent.parent}))
         inputs -= {path.resolve() for path in self.written}
         files = {file.resolve() for file in modules}
@@ -167,6 +171,8 @@ class Sources:
         total = 0
         for name, crc in sorted((file.name, file_crc(file)) for file in files):
             total = zlib.crc32(os.fsencode(f"{name} {crc}\n"), total)
+        for setting in self.variables.settings(strings):
+            total = zlib.crc32(os.fsencode(f"{setting}\n"), total)
         return total
 
 

@@ -8,13 +8,12 @@ import gc
 import io
 import logging
 import operator
-import random
-import sys
 import types
 from typing import Any
 
 import numpy as np
 
+from myna_bridge.randomness import GENERATORS, SavedStates, generators_among, global_generators
 from myna_bridge.sources import users_modules
 from myna_bridge.subject import Subject
 
@@ -25,7 +24,6 @@ CONTAINERS = (
     *(dict, list, tuple, set, collections.deque, functools.partial, staticmethod, classmethod),
     *(types.SimpleNamespace, types.CellType, types.MethodType, types.GeneratorType),
 )
-GENERATORS = (np.random.Generator, np.random.RandomState, random.Random)
 LEAVES = (np.ndarray, io.IOBase, *GENERATORS)
 INERT = (int, float, str, bytes, type(None), types.ModuleType, types.CodeType, logging.Logger)
 
@@ -96,7 +94,8 @@ class Snapshot:
         self.holders: list[Any] = []
         self.arrays: list[Any] = []
         room = MOST_WATCHED
-        for value in shared_objects(subject, libraries=False):
+        shared = shared_objects(subject, libraries=False)
+        for value in shared:
             if isinstance(value, np.ndarray):
                 self.arrays.append(value if value.size <= MOST_WATCHED else sample(value))
             elif not isinstance(value, (*LEAVES, tuple, type, types.FunctionType)):
@@ -107,6 +106,7 @@ class Snapshot:
         del self.arrays[MOST_WATCHED // 10 :]
         self.references = gc.get_referents(*self.holders)
         self.contents = [array.tobytes() for array in self.arrays]
+        self.generators = SavedStates(shared_generators(shared))  # Too slow for `is_stale`.
 
     def is_empty(self) -> bool:
         return not self.holders and not self.arrays
@@ -125,46 +125,10 @@ def sample(array: Any) -> Any:
     return array[(slice(int(MOST_WATCHED ** (1 / array.ndim))),) * array.ndim]
 
 
-def generators_among(objects: list[Any]) -> list[Any]:
-    torch = sys.modules.get("torch")
-    kinds = (*GENERATORS, torch.Generator) if torch else GENERATORS
-    return [value for value in objects if issubclass(type(value), kinds)]
-
-
 def generators_of(instance: Any) -> list[Any]:
     return generators_among(reachable([instance], set(), libraries=True))
 
 
-def global_generators() -> list[Any]:
-    torch = sys.modules.get("torch")
-    usual = [np.random.mtrand._rand, random._inst]
-    return [*usual, torch.default_generator] if torch else usual
-
-
-def global_draws() -> object:
-    """Returns something that changes whenever NumPy's or Python's global generator is used."""
-    state: Any = np.random.get_state()
-    return state[1].tobytes(), state[2:], random.getstate()
-
-
-def reseed(generators: list[Any], seed: str) -> None:
-    """Gives each its own stream, which depends only on the seed and its place in the list."""
-    seeds = random.Random(seed)
-    for generator in generators:
-        own = seeds.getrandbits(32)
-        if isinstance(generator, np.random.Generator):
-            generator.bit_generator.state = type(generator.bit_generator)(own).state
-        elif isinstance(generator, (np.random.RandomState, random.Random)):
-            generator.seed(own)
-        else:
-            generator.manual_seed(own)
-
-
-def seed_all(generators: list[Any], seed: str) -> None:
-    reseed(generators, seed)
-    seed_entropy(f"entropy {seed}")
-
-
-def seed_entropy(seed: str) -> None:
-    """Makes the generators that NumPy creates without a seed follow from this one."""
-    np.random.bit_generator.randbits = random.Random(seed).getrandbits  # type: ignore[attr-defined]
+def shared_generators(shared: list[Any]) -> list[Any]:
+    """Returns the global generators, and those among the result of `shared_objects`."""
+    return [*global_generators(), *generators_among(shared)]

@@ -80,6 +80,11 @@ def input_paths(tree: ast.AST) -> set[str]:
     return {"/".join(path_parts(node)) for node in outside_outputs(tree, written - read)} - {""}
 
 
+def strings(tree: ast.AST) -> set[str]:
+    """Returns the string constants, other than those of code that only writes files."""
+    return set(map(text, outside_outputs(tree, set()))) - {""}
+
+
 def assigned(node: ast.AST, variables: set[str]) -> Iterator[str]:
     """Yields the `variables` that code rebinds or changes in place."""
     for part in ast.walk(node):

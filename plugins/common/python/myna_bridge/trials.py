@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import functools
+import itertools
 import time
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from myna_bridge import state
+from myna_bridge import randomness, state
 from myna_bridge.hosts import ForkServer, Program
 from myna_bridge.probe import MEMORY, OTHER_SEED, ROUNDING, SECONDS, SEED, gap
 
@@ -30,7 +31,7 @@ class Seeded:
         self.generators = [*self.program.generators, *state.generators_of(self.instance)]
 
     def begin(self) -> Any:
-        state.seed_all(self.generators, "trial")
+        randomness.seed_all(self.generators, "trial")
         return self.subject.begin(self.instance, SEED)
 
     def step(self, row: Any) -> Any:
@@ -81,10 +82,21 @@ def starts_drift(server: ForkServer) -> bool:
     return bool(other) and np.array_equal(other[0], starts[0], equal_nan=True)
 
 
-def episodes_drift(server: ForkServer, rows: Any) -> bool:
-    """Whether an environment answers the same seed and actions otherwise after many episodes."""
+def episodes_drift(server: ForkServer, rows: Any) -> tuple[bool, bool]:
+    """Whether an environment answers the same seed and actions otherwise after many episodes.
+
+    Also returns whether it then comes back to its first answer, as a cycle does and wear does not.
+    """
     played = server.run(functools.partial(episodes, rows, SEED, True)) or []
-    return any(gap(played[0], later) > MEMORY for later in played[1:])
+    gaps = [gap(played[0], later) for later in played[1:]]
+    since = list(itertools.dropwhile(lambda size: size <= MEMORY, gaps))
+    if not since or min(since) > ROUNDING:
+        return bool(since), False
+    # An order that the constructor shuffles does differ between episodes.
+    others = (
+        server.run(functools.partial(episodes, rows, OTHER_SEED + k, False)) for k in range(8)
+    )
+    return True, all(other and gap(other[0], played[0]) <= ROUNDING for other in others)
 
 
 def answers_after(rows: Any, usual: Any, program: Program) -> Any:
