@@ -1,16 +1,28 @@
 #include "apps/data/clock.h"
 
 #include <algorithm>
-#include <boost/algorithm/string/predicate.hpp>
 #include <chrono>
 #include <cmath>
+#include <regex>
 
 #include "core/number_text.h"
 
 namespace myna {
 namespace {
 
-// Returns the seconds in 2024-03-01 12:30:05.25, or in its date or time alone, and otherwise NaN.
+// Returns the seconds by which +02:00, -0330 or +02 is ahead of UTC, and 0 for other text.
+double OffsetIn(std::string_view zone) {
+  const size_t sign = zone.find_first_of("+-");
+  if (sign == std::string_view::npos) return 0;
+  const std::string_view digits = zone.substr(sign + 1, 5);
+  const double hours = ParseNumber(digits.substr(0, 2)).value_or(0);
+  const double minutes =
+      digits.size() < 4 ? 0 : ParseNumber(digits.substr(digits[2] == ':' ? 3 : 2, 2)).value_or(0);
+  return (zone[sign] == '-' ? -60 : 60) * ((60 * hours) + minutes);
+}
+
+// Returns the seconds in 2024-03-01 12:30:05.25+01:00, in its date or time alone, or in a duration
+// such as 2 days 3:00:05, and otherwise NaN.
 double SecondsIn(std::string_view text) {
   const auto field = [&](size_t first, size_t count) {
     return ParseNumber(text.substr(first, count)).value_or(std::nan(""));
@@ -24,23 +36,33 @@ double SecondsIn(std::string_view text) {
     seconds = 86400.0 * static_cast<double>(date.time_since_epoch().count());
     if (text.size() == 10) return seconds;
     text.remove_prefix(11);
+  } else if (const size_t days = text.find(" day"); days != std::string_view::npos) {
+    seconds = 86400 * field(0, days);
+    text.remove_prefix(std::min(text.find_first_of("0123456789", days), text.size()));
+    if (text.empty()) return seconds;
   }
-  if (text.size() < 8 || text[2] != ':' || text[5] != ':') return std::nan("");
-  text = text.substr(0, text.find_first_of("Z+- ", 8));
-  return seconds + (3600 * field(0, 2)) + (60 * field(3, 2)) + field(6, text.size());
+  const size_t colon = text.find(':');
+  if (colon == std::string_view::npos || text.size() < colon + 6 || text[colon + 3] != ':')
+    return std::nan("");
+  const size_t zone = std::min(text.find_first_of("Z+- ", colon), text.size());
+  return seconds - OffsetIn(text.substr(zone)) + (3600 * field(0, colon)) +
+         (60 * field(colon + 1, 2)) + field(colon + 4, zone - colon - 4);
 }
 
 }  // namespace
 
 bool IsClockName(std::string_view name) {
-  return std::ranges::any_of(
-             std::array{"t", "time", "time_s", "timestamp", "timestep", "step", "frame_index"},
-             [&](const char* usual) { return boost::iequals(name, usual); }) &&
-         name != "T";  // A temperature, as a rule.
+  static const std::regex kClock(
+      R"((t|time|timestamp|timestep|datetime|step|frame_index))"
+      R"(([ _/(\[]+([mun]?s|[mun]?secs?|(milli|micro|nano)?seconds?|µs|min|minutes|h|hours)[)\]]?)?)",
+      std::regex::icase);
+  std::match_results<std::string_view::const_iterator> parts;
+  return name.size() < 40 && std::regex_match(name.begin(), name.end(), parts, kClock) &&
+         parts[1] != "T";  // A temperature, as a rule.
 }
 
-std::optional<Clock> Clock::In(const Sheet& sheet, int64_t rows) {
-  for (const Series& series : sheet.series) {
+std::optional<Clock> Clock::In(std::span<const Series> all, int64_t rows) {
+  for (const Series& series : all) {
     if (!IsClockName(series.name) || series.width != 1 || series.rows != rows) continue;
     Clock clock{.name = series.name, .values = std::vector<double>(rows)};
     try {

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,8 +15,9 @@ namespace myna {
 bool IsClockName(std::string_view name);
 
 struct Clock {
-  /// Returns that of a sheet, if it has one of `rows` numbers, or dates and times as in ISO 8601.
-  static std::optional<Clock> In(const Sheet& sheet, int64_t rows);
+  /// Returns the first among some series that has `rows` numbers, durations, or dates and times as
+  /// in ISO 8601.
+  static std::optional<Clock> In(std::span<const Series> all, int64_t rows);
 
   /// Returns the rows after which it falls back to its first value, if it never falls otherwise.
   std::vector<int64_t> Restarts() const;

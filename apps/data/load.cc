@@ -39,6 +39,7 @@ Dataset LoadDataset(const DataOptions& options, const Registry& registry, const 
         "{} has no actions to shift or scale. Name them with demonstrations.actions.", name));
   if (!options.trim) NoteUnlikeEpisodes(data, loader.origins());
   NoteWildReadings(data, loader.origins());
+  NoteZeroTails(data, loader.origins());
   if (!options.actions) NoteFlagsAmongActions(data);
   if (system != nullptr) {
     EncodeIndices(data, *system);

@@ -9,6 +9,7 @@
 
 #include "apps/data/arrange.h"
 #include "apps/data/catalog.h"
+#include "apps/data/pairing.h"
 #include "apps/data/sheet_reader.h"
 #include "core/formatted.h"
 #include "core/memory.h"
@@ -49,10 +50,7 @@ Dataset Loader::Read() {
   const std::vector<DataSource> sources = finder_.Expand(options_.path.items, data_.notes);
   const std::vector<DataSource> apart =
       options_.actions_path ? finder_.Expand(options_.actions_path->items, data_.notes) : sources;
-  if (apart.size() != sources.size())
-    throw InputError(
-        Formatted("demonstrations.path names {} files, but demonstrations.actions_path names {}.",
-                  sources.size(), apart.size()));
+  if (options_.actions_path) CheckPairedFiles(sources, apart, data_.notes);
   for (size_t k = 0; k < sources.size(); ++k)
     sources[k].Reading([&] { ReadFile(sources[k], apart[k]); });
   marked_ = marked_ || sources.size() > 1 || options_.episode_length;
@@ -64,10 +62,11 @@ Dataset Loader::Read() {
   return std::move(data_);
 }
 
-Document Loader::Open(const DataSource& source, Gaps& gaps) {
+Document Loader::Open(const DataSource& source, Gaps& gaps, Units& units) {
   Document document = source.Reading([&] {
     Document read = finder_.Read(source);
     gaps.TakeFrom(read, source);
+    units.TakeFrom(read, source);
     Arrange(read, options_, source);
     return read;
   });
@@ -80,9 +79,11 @@ Document Loader::Open(const DataSource& source, Gaps& gaps) {
 void Loader::ReadFile(const DataSource& source, const DataSource& actions_source) {
   Gaps gaps;
   Gaps actions_gaps;
-  Document document = Open(source, gaps);
-  std::optional<Document> apart =
-      options_.actions_path ? std::optional(Open(actions_source, actions_gaps)) : std::nullopt;
+  Units units;
+  Document document = Open(source, gaps, units);
+  std::optional<Document> apart = options_.actions_path
+                                      ? std::optional(Open(actions_source, actions_gaps, units))
+                                      : std::nullopt;
   if (apart && apart->sheets.size() != document.sheets.size())
     throw source.Error(Formatted("has {} episodes, but {} has {}.", document.sheets.size(),
                                  actions_source.path.string(), apart->sheets.size()));
@@ -112,6 +113,7 @@ void Loader::ReadFile(const DataSource& source, const DataSource& actions_source
                                                    .spaces = spaces_},
                                                   data_.notes)),
                    sheet, part);
+      units_.Adopt(units, roles.back());
     }
     bytes_ += readers.emplace_back(sheet, roles.back(), source, own, actions_source).bytes();
   }
@@ -122,6 +124,7 @@ void Loader::ReadFile(const DataSource& source, const DataSource& actions_source
   RequireMemory(2 * bytes_, source.path.string());
   const size_t first_episode = data_.episodes.size();
   for (const SheetReader& reader : readers) {
+    if (apart) reader.CheckPairing(data_.notes);
     const size_t before = data_.episodes.size();
     const SheetReader::Outcome outcome = reader.Read(options_, data_, origins_);
     marked_ = marked_ && outcome.marked;

@@ -9,6 +9,7 @@
 #include "apps/data/gaps.h"
 #include "apps/data/provenance.h"
 #include "apps/data/roles.h"
+#include "apps/data/units.h"
 #include "core/dataset.h"
 
 namespace myna {
@@ -31,7 +32,7 @@ class Loader {
 
  private:
   void ReadFile(const DataSource& source, const DataSource& actions_source);
-  Document Open(const DataSource& source, Gaps& gaps);
+  Document Open(const DataSource& source, Gaps& gaps, Units& units);
   void AdoptColumns(Roles& roles, const Sheet& sheet, const DataSource& source);
   void AdoptSpace(std::optional<Space> space, const std::vector<Pick>& actions,
                   const DataSource& source);
@@ -45,6 +46,7 @@ class Loader {
   std::vector<Provenance> origins_;
   std::optional<Roles> first_;  // The first sheet's columns are everyone's.
   std::vector<std::string> unused_;
+  Units units_;
   std::string rate_source_;
   std::optional<double> period_;
   std::string period_source_;

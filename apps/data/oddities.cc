@@ -77,6 +77,28 @@ void NoteWildReadings(Dataset& data, const std::vector<Provenance>& origins) {
   NoteWild(data, &Trajectory::actions, data.action_names, origins, &Provenance::actions);
 }
 
+void NoteZeroTails(Dataset& data, const std::vector<Provenance>& origins) {
+  constexpr int kShortest = 3;
+  std::string place;
+  int64_t rows = 0;
+  int episodes = 0;
+  for (size_t e = 0; e < data.episodes.size(); ++e) {
+    const Trajectory& episode = data.episodes[e];
+    int first = episode.steps();
+    while (first > 0 && episode.observations[first - 1].isZero(0) &&
+           episode.actions.view().row(first - 1).isZero(0))
+      --first;
+    if (episode.steps() - first < kShortest) continue;
+    if (episodes++ == 0) place = origins[e].observations->Of(origins[e].first_row + first);
+    rows += episode.steps() - first;
+  }
+  if (episodes == 0) return;
+  data.notes.push_back(Formatted(
+      "{}: every observation and action is 0 from here to the episode's end{}. These {} rows were "
+      "taken as steps. If they are padding or were never filled, remove them.",
+      place, episodes > 1 ? Formatted(", and {} more episodes end so", episodes - 1) : "", rows));
+}
+
 void NoteRepeats(Dataset& data, const std::vector<Provenance>& origins) {
   const std::vector<int> originals = Originals(data);
   std::vector<std::string> pairs;

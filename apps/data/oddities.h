@@ -15,6 +15,9 @@ void NoteUnlikeEpisodes(Dataset& data, const std::vector<Provenance>& origins);
 /// does.
 void NoteWildReadings(Dataset& data, const std::vector<Provenance>& origins);
 
+/// Names the rows of nothing but zeros that end an episode, as a preallocated array leaves them.
+void NoteZeroTails(Dataset& data, const std::vector<Provenance>& origins);
+
 /// Names the episodes that repeat another. `origins` may be empty.
 void NoteRepeats(Dataset& data, const std::vector<Provenance>& origins);
 

@@ -7,6 +7,7 @@
 
 #include "apps/data/catalog.h"
 #include "apps/data/clock.h"
+#include "apps/data/next_columns.h"
 #include "core/formatted.h"
 #include "core/number_text.h"
 
@@ -31,6 +32,17 @@ void SortIfNumbered(std::vector<Pick>& picks) {
   std::ranges::stable_sort(picks, {}, [&](const Pick& pick) { return ParseNumber(digits(pick)); });
 }
 
+bool IsWholeState(std::string_view name) {
+  return boost::iequals(name, "state") || boost::iequals(name, "states");
+}
+
+// Whether "state" or "states" is followed by anything that may follow "obs".
+bool IsStateName(std::string_view name) {
+  const size_t stem = boost::istarts_with(name, "states") ? 6 : 5;
+  return IsWholeState(name.substr(0, stem)) &&
+         IsObservationName("obs" + std::string(name.substr(stem)));
+}
+
 // Returns the columns that the format lists for a role, or else those that are named for it.
 std::vector<Pick> Usual(const Catalog& catalog, const std::vector<std::string>& listed,
                         bool (*named)(std::string_view)) {
@@ -39,6 +51,7 @@ std::vector<Pick> Usual(const Catalog& catalog, const std::vector<std::string>& 
     std::ranges::copy(catalog.Matching(item), std::back_inserter(picks));
   if (!listed.empty()) return picks;
   picks = catalog.Where(named);
+  RemoveNextColumns(picks);
   SortIfNumbered(picks);
   return picks;
 }
@@ -55,20 +68,34 @@ std::vector<Pick> Preferred(const Catalog& catalog, const Sheet& sheet,
   return picks;
 }
 
-std::set<std::pair<int, int>> PlacesOf(const std::vector<Pick>& picks) {
+// Returns the columns that an option names. Only by a wildcard does it not name a next value.
+std::vector<Pick> Given(const Catalog& catalog, const ColumnList& given, std::string_view key,
+                        const std::vector<Pick>& preferred) {
+  std::vector<Pick> picks = catalog.Chosen(given, key, preferred);
+  ColumnList exact = given;
+  std::erase_if(exact.items, [](const std::string& item) {
+    return GroupedName(item).name.find_first_of("*?") != std::string::npos;
+  });
+  RemoveNextColumns(picks, catalog.Chosen(exact, key, preferred));
+  return picks;
+}
+
+std::set<std::pair<int, int>> PlacesOf(const Roles& roles) {
   std::set<std::pair<int, int>> places;
-  for (const Pick& pick : picks) places.emplace(pick.series, pick.column);
+  for (const Pick& pick : roles.All()) places.emplace(pick.series, pick.column);
+  for (const auto& [own, apart] : roles.shared) places.emplace(apart.series, apart.column);
   return places;
 }
 
 // Returns the columns that have no role yet, but for the index that pandas writes.
 std::vector<Pick> Remaining(const Catalog& catalog, const Roles& roles) {
-  const auto used = PlacesOf(roles.All());
+  const auto used = PlacesOf(roles);
   std::vector<Pick> picks = catalog.picks();
   std::erase_if(picks, [&](const Pick& pick) {
     return used.contains({pick.series, pick.column}) || pick.key == "index" ||
            pick.key == "Unnamed: 0";
   });
+  RemoveNextColumns(picks);
   return picks;
 }
 
@@ -164,7 +191,7 @@ std::vector<Pick> Roles::All() const {
 }
 
 std::vector<std::string> UnusedColumns(const Sheet& sheet, const Roles& roles) {
-  const auto used = PlacesOf(roles.All());
+  const auto used = PlacesOf(roles);
   std::vector<std::string> names;
   for (int s = 0; s < std::ssize(sheet.series); ++s) {
     const Series& series = sheet.series[s];
@@ -206,28 +233,40 @@ Roles AssignRoles(const Sheet& sheet, const DataOptions& options, const RoleHint
   const Document& actions_document = apart ? *hints.actions_document : document;
 
   Roles roles;
-  roles.reward = all.One(options.reward, "reward", {"reward", "rewards", "rews", "next.reward"});
-  roles.terminated = all.One(options.terminated, "terminated",
-                             {"terminated", "terminations", "terminals", "terminal"});
+  const auto one = [&](const std::optional<ColumnList>& given, std::string_view key,
+                       const std::vector<std::string>& usual) {
+    if (apart) {
+      const std::vector<std::string>& names = given ? given->items : usual;
+      std::optional<Pick> first = own.One({}, key, names);
+      const std::optional<Pick> second = of_actions.One({}, key, names);
+      // Without a header, a name is a position, and counts on through both files.
+      if (first && second && document.named) {
+        roles.shared.emplace_back(*first, *second);
+        return first;
+      }
+    }
+    return all.One(given, key, usual);
+  };
+  roles.reward = one(options.reward, "reward", {"reward", "rewards", "rews", "next.reward", "rew"});
+  roles.terminated = one(options.terminated, "terminated",
+                         {"terminated", "terminations", "terminals", "terminal"});
   roles.truncated =
-      all.One(options.truncated, "truncated", {"truncated", "truncations", "timeouts", "timeout"});
-  roles.episode = all.One(options.episode, "episode", {"episode", "episode_index", "episode_id"});
+      one(options.truncated, "truncated", {"truncated", "truncations", "timeouts", "timeout"});
+  roles.episode = one(options.episode, "episode", {"episode", "episode_index", "episode_id"});
   if (!options.episode && !options.terminated && !options.truncated) {
-    roles.starts = all.One({}, "", {"episode_starts", "episode_start", "is_first"});
-    roles.ends = all.One(
-        {}, "", {"episode_terminals", "done", "dones", "next.done", "episode_ends", "is_last"});
+    roles.starts = one({}, "", {"episode_starts", "episode_start", "is_first"});
+    roles.ends =
+        one({}, "", {"episode_terminals", "done", "dones", "next.done", "episode_ends", "is_last"});
   }
 
-  roles.observations =
-      options.observations
-          ? own.Chosen(*options.observations, "observations",
-                       Preferred(own, sheet, document.observations, IsObservationName))
-          : Usual(own, document.observations, IsObservationName);
-  roles.actions =
-      options.actions
-          ? of_actions.Chosen(*options.actions, "actions",
+  roles.observations = options.observations
+                           ? Given(own, *options.observations, "observations",
+                                   Preferred(own, sheet, document.observations, IsObservationName))
+                           : Usual(own, document.observations, IsObservationName);
+  roles.actions = options.actions
+                      ? Given(of_actions, *options.actions, "actions",
                               Preferred(of_actions, sheet, actions_document.actions, IsActionName))
-          : Usual(of_actions, actions_document.actions, IsActionName);
+                      : Usual(of_actions, actions_document.actions, IsActionName);
   if (apart && !options.actions && roles.actions.empty()) {
     roles.actions = Remaining(of_actions, roles);
     std::erase_if(roles.actions, [](const Pick& pick) {
@@ -250,10 +289,10 @@ Roles AssignRoles(const Sheet& sheet, const DataOptions& options, const RoleHint
       return std::ranges::count(roles.observations, pick) > 0;
     });
   if (roles.observations.empty() && !options.observations && document.observations.empty() &&
-      !roles.actions.empty() && !apart)
-    roles.observations = own.Where([](std::string_view name) {
-      return boost::iequals(name, "state") || boost::iequals(name, "states");
-    });
+      !roles.actions.empty() && !apart) {
+    roles.observations = own.Where(IsWholeState);
+    if (roles.observations.empty()) roles.observations = Usual(own, {}, IsStateName);
+  }
   if (roles.observations.empty()) {
     GuessObservations(sheet, own, options, hints, roles, notes);
   } else if (!options.observations) {
@@ -264,9 +303,8 @@ Roles AssignRoles(const Sheet& sheet, const DataOptions& options, const RoleHint
     if (std::ranges::count(roles.actions, pick) > 0)
       throw hints.source.Error(
           Formatted("cannot have column {} as both an observation and an action.", pick.name));
-    std::ranges::copy(own.Named("next_" + pick.key), std::back_inserter(roles.next_observations));
   }
-  if (roles.next_observations.size() != roles.observations.size()) roles.next_observations.clear();
+  roles.next_observations = NextColumnsOf(roles.observations, own);
   Qualify(sheet, roles.observations);
   Qualify(sheet, roles.actions);
   if (std::ranges::any_of(roles.All(),

@@ -2,6 +2,7 @@
 
 #include <optional>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "apps/data/data_options.h"
@@ -32,8 +33,10 @@ struct Roles {
   std::optional<Pick> episode;
   std::optional<Pick> starts;  ///< 1 on an episode's first row.
   std::optional<Pick> ends;    ///< 1 on its last, however it ended.
+  /// For each of these single columns that a separate file of actions has too: it, and that file's.
+  std::vector<std::pair<Pick, Pick>> shared;
 
-  /// Returns every pick, with the observations first.
+  /// Returns every pick that is read, with the observations first.
   std::vector<Pick> All() const;
 };
 

@@ -9,6 +9,7 @@
 #include <set>
 
 #include "apps/data/catalog.h"
+#include "apps/data/pairing.h"
 #include "core/formatted.h"
 #include "core/parallel.h"
 
@@ -63,6 +64,14 @@ double SheetReader::bytes() const {
 bool SheetReader::marked() const {
   return !sheet_.episode.empty() || roles_.episode || roles_.starts || roles_.ends ||
          roles_.truncated || !roles_.next_observations.empty();
+}
+
+bool SheetReader::cut_by_ends() const {
+  return sheet_.episode.empty() && !roles_.episode && !roles_.starts;
+}
+
+void SheetReader::CheckPairing(std::vector<std::string>& notes) const {
+  CheckPairedRows(sheet_, own_series_, roles_, source_, actions_source_, notes);
 }
 
 RowPlaces SheetReader::PlacesOf(const Pick& pick) const {
@@ -229,7 +238,7 @@ std::vector<SheetReader::Span> SheetReader::Cut(const std::vector<bool>& blank,
                                                 std::optional<int> episode_length) const {
   const std::vector<double> ids = EpisodeIds();
   const std::vector<bool> starts = Flags(roles_.starts, blank);
-  const bool by_ends = sheet_.episode.empty() && !roles_.episode && !roles_.starts;
+  const bool by_ends = cut_by_ends();
   const bool by_jumps = by_ends && !roles_.ends && !roles_.truncated &&
                         !roles_.next_observations.empty() && std::ranges::count(blank, true) == 0;
   std::vector<bool> jumps = by_jumps ? Jumps() : std::vector<bool>(rows_);
@@ -247,6 +256,41 @@ std::vector<SheetReader::Span> SheetReader::Cut(const std::vector<bool>& blank,
     first = r + 1;
   }
   return spans;
+}
+
+// A flag that stays true makes an episode of each row after the end.
+void SheetReader::HandleHeldFlags(const std::vector<bool>& ends, const Pick& flag, bool trim,
+                                  std::vector<Span>& spans, std::vector<std::string>& notes) const {
+  const auto held = [&](const Span& span) {
+    return span.first > 0 && ends[span.first] && ends[span.first - 1];
+  };
+  const auto first = std::ranges::find_if(spans, held);
+  if (first == spans.end()) return;
+  if (!trim || std::ranges::count(ends, false) == 0) {
+    notes.push_back(Formatted(
+        "{}: column {} stays true after an episode's end, which makes {} episodes of one step. If "
+        "the recording ran on, set demonstrations.trim = true to drop them.",
+        PlacesOf(flag).Of(first->first), flag.name, std::ranges::count_if(spans, held)));
+    return;
+  }
+  std::vector<Span> kept;
+  for (const Span& span : spans) {
+    if (!held(span)) {
+      kept.push_back(span);
+    } else if (!kept.back().final_row) {  // The first such row holds the last observation.
+      ++kept.back().end;
+      kept.back().final_row = true;
+    }
+  }
+  spans = std::move(kept);
+}
+
+// Next observations that were made by shifting a column are empty on an episode's last row.
+bool SheetReader::HasNextObservation(int64_t row) const {
+  if (roles_.next_observations.empty()) return false;
+  Table<> next(1, std::ssize(roles_.next_observations));
+  Copy(roles_.next_observations, row, next.span());
+  return !next.view().array().isNaN().all();
 }
 
 void SheetReader::NoteDisorder(const Clock& clock, const std::vector<Span>& spans,
@@ -278,7 +322,7 @@ SheetReader::Outcome SheetReader::Read(const DataOptions& options, Dataset& data
   for (int64_t r = 0; r < rows_; ++r)
     ends[r] =
         truncated[r] || (done[r] && !roles_.episode) || (terminated[r] && !early_terminations);
-  const std::optional<Clock> clock = Clock::In(sheet_, rows_);
+  const std::optional<Clock> clock = Clock::In(sheet_.series, rows_);
   const std::vector<int64_t> restarts =
       clock && !marked() && !options.episode_length && !options.episode ? clock->Restarts()
                                                                         : std::vector<int64_t>();
@@ -286,6 +330,12 @@ SheetReader::Outcome SheetReader::Read(const DataOptions& options, Dataset& data
     data.notes.push_back(
         Formatted("An episode was taken to begin wherever column {} starts again.", clock->name));
   std::vector<Span> spans = Cut(blank, ends, restarts, options.episode_length);
+  const auto flag_at = [&](int64_t row) {
+    return *(truncated[row] ? roles_.truncated : terminated[row] ? roles_.terminated : roles_.ends);
+  };
+  if (const auto twice = std::ranges::adjacent_find(ends, std::logical_and());
+      twice != ends.end() && cut_by_ends())
+    HandleHeldFlags(ends, flag_at(twice - ends.begin() + 1), options.trim, spans, data.notes);
   if (clock) NoteDisorder(*clock, spans, data.notes);
   for (Span& span : spans) {
     const int64_t last = span.end - (span.final_row ? 2 : 1);
@@ -294,10 +344,7 @@ SheetReader::Outcome SheetReader::Read(const DataOptions& options, Dataset& data
     if (end == last) continue;
     if (!options.trim) {
       throw Error(
-          *(truncated[end]    ? roles_.truncated
-            : terminated[end] ? roles_.terminated
-                              : roles_.ends),
-          end,
+          flag_at(end), end,
           "ends the episode, but more of its rows follow. Set demonstrations.trim = true to drop "
           "them, or demonstrations.terminated = [] and truncated = [] to keep them");
     }
@@ -320,7 +367,7 @@ SheetReader::Outcome SheetReader::Read(const DataOptions& options, Dataset& data
     const int64_t steps = span.end - span.first - (span.final_row ? 1 : 0);
     const int64_t last = span.first + steps - 1;
     const int64_t seen = steps + (span.final_row || extra_observation_ ? 1 : 0);
-    episode.observations = {roles_.next_observations.empty() ? seen : steps + 1,
+    episode.observations = {HasNextObservation(last) ? steps + 1 : seen,
                             std::ssize(roles_.observations)};
     episode.actions = {steps, std::ssize(roles_.actions)};
     episode.rewards.resize(steps);

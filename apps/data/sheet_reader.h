@@ -20,6 +20,8 @@ class SheetReader {
 
   /// The bytes that reading will unpack.
   double bytes() const;
+  /// With actions from a file of their own, calls CheckPairedRows.
+  void CheckPairing(std::vector<std::string>& notes) const;
   /// What reading found out, besides the episodes.
   struct Outcome {
     bool marked;                   ///< Whether the sheet says where every episode ends.
@@ -38,6 +40,7 @@ class SheetReader {
   };
 
   bool marked() const;
+  bool cut_by_ends() const;
   RowPlaces PlacesOf(const Pick& pick) const;
   InputError Error(const Pick& pick, int64_t row, std::string_view complaint) const;
   std::vector<double> Whole(const std::optional<Pick>& pick) const;
@@ -51,6 +54,9 @@ class SheetReader {
   std::vector<Span> Cut(const std::vector<bool>& blank, const std::vector<bool>& ends,
                         const std::vector<int64_t>& restarts,
                         std::optional<int> episode_length) const;
+  void HandleHeldFlags(const std::vector<bool>& ends, const Pick& flag, bool trim,
+                       std::vector<Span>& spans, std::vector<std::string>& notes) const;
+  bool HasNextObservation(int64_t row) const;
   void NoteDisorder(const Clock& clock, const std::vector<Span>& spans,
                     std::vector<std::string>& notes) const;
 

@@ -472,3 +472,135 @@ def test_dates_mark_episodes_and_partitions_and_records_are_tables():
             np.testing.assert_allclose(array, expected[name], rtol=1e-12)
     frame.assign(day=1).to_parquet("days", partition_cols=["day"])
     assert "partitioned into folders such as day=1" in refusal("days")
+
+
+@pytest.mark.parametrize("stem", ["obs", "state"])
+@pytest.mark.parametrize("form", ["{}_{}_next", "{}_next_{}", "next_{}_{}", "{}_{}_prime"])
+def test_next_observations_are_never_inputs(stem, form):
+    x = noise(21, 2)
+    frame = pd.DataFrame({f"{stem}_p": x[:-1, 0], f"{stem}_q": x[:-1, 1], "action": x[1:, 0] / 2})
+    frame[form.format(stem, "q")] = x[1:, 1]
+    frame.to_csv("some.csv", index=False)
+    assert inspected("some.csv")["observations"] == [f"{stem}_p", f"{stem}_q"]
+    assert f"not used: {form.format(stem, 'q')}" in notes("some.csv")
+    frame[form.format(stem, "p")] = x[1:, 0]
+    frame.to_csv("all.csv", index=False)
+    for flags in ([], [f"--observations={stem}_*"]):
+        found = loaded("all.csv", *flags)
+        np.testing.assert_array_equal(found["observations"], x[:-1])
+        np.testing.assert_array_equal(found["next_observations"], x[1:])
+    both = f"--observations={stem}_p,{form.format(stem, 'p')}"
+    assert inspected("all.csv", both)["observation_size"] == 2
+
+
+def test_tianshous_names_are_known_and_a_next_waypoint_is_an_input():
+    x, u, r = noise(11, 2), noise(10, 2, seed=1), noise(10, seed=2)
+    found = loaded(write_hdf5("a.h5", {"obs": x[:-1], "obs_next": x[1:], "act": u, "rew": r}))
+    np.testing.assert_array_equal(found["next_observations"], x[1:])
+    np.testing.assert_array_equal(found["rewards"], r)
+    assert "obs_next_gate" in inspected(table(obs_next_gate=noise(60)))["observations"]
+
+
+def test_next_observations_may_be_empty_at_an_episodes_end():
+    frame = pd.read_csv(table())
+    shifted = frame.groupby("episode")[["obs_x", "obs_v"]].shift(-1).add_suffix("_next")
+    frame.join(shifted).to_csv("b.csv", index=False)
+    assert (inspected("b.csv")["steps"], inspected("b.csv")["observation_size"]) == (60, 2)
+
+
+def test_files_in_other_units_are_not_pooled():
+    def log(name, units):
+        Path("logs", name).write_text(f"obs_p,action_v,spare\n{units}\n1.5,2.5,0\n0.5,3.5,1\n")
+
+    Path("logs").mkdir()
+    log("a.csv", "bar,deg,m"), log("b.csv", "[bar],degrees,ft")
+    assert inspected("logs")["episodes"] == 2
+    log("c.csv", "psi,deg,m")
+    assert "c.csv has column obs_p in psi, but logs/a.csv has it in bar" in refusal("logs")
+
+
+def test_a_conversion_keeps_the_names_of_indexed_columns():
+    x = noise(60, 4)
+    table(**dict(zip(["w[0]", "w[3]", "pwm[1]", "pwm[2]"], x.T, strict=True)))
+    myna("data", "convert", "a.csv", "b.csv", "--observations=w[3],w[0]", "--actions=pwm[2],pwm[1]")
+    found = inspected("b.csv")
+    assert found["observations"] == ["obs_w_3", "obs_w_0"]
+    assert found["actions"] == ["action_pwm_2", "action_pwm_1"]
+    np.testing.assert_array_equal(loaded("b.csv")["actions"], x[:, [3, 2]])
+    np.savez("c.npz", obs=x, actions=x[:, 0] / 2)
+    myna("data", "convert", "c.npz", "c.csv", "--observations=obs[2],obs[0]")
+    assert inspected("c.csv")["observations"] == ["obs_column_2", "obs_column_0"]
+
+
+def test_actions_that_are_apart_must_be_of_the_same_steps():
+    frame = pd.read_csv(table(time=np.arange(60) / 10))
+    frame.drop(columns="action_u").to_csv("seen.csv", index=False)
+
+    def acted(**columns):
+        frame[["episode", "time", "action_u"]].assign(**columns).to_csv("did.csv", index=False)
+        return "seen.csv", "--actions-path=did.csv"
+
+    assert inspected(*acted(time=frame.time + 0.01))["episodes"] == 3
+    assert "did.csv, line 2: column time differs by 2" in refusal(*acted(time=frame.time + 2))
+    assert "1 of the 60 rows" in notes(*acted(time=frame.time + 0.07 * (frame.index == 5)))
+    assert 'line 22: column episode is "2", but "1" in seen.csv' in refusal(
+        *acted(episode=np.repeat([0, 2, 1], 20))
+    )
+
+
+def test_files_of_actions_go_with_their_namesakes():
+    for folder, names in (("seen", "abc"), ("did", "acd"), ("other", "abd")):
+        Path(folder).mkdir()
+        for k, name in enumerate(names):
+            np.save(f"{folder}/{name}.npy", noise(9, 2, seed=k + 10 * len(folder)))
+    assert re.search(r"seen/b.npy with \S*did/c.npy", refusal("seen", "--actions-path=did"))
+    assert re.search(r"seen/c.npy with \S*other/d.npy", notes("seen", "--actions-path=other"))
+
+
+@pytest.mark.parametrize("attribute", ["missing_value", "_FillValue"])
+def test_a_declared_missing_value_is_no_reading(attribute):
+    x = noise(30, 2).astype("f4")
+    x[7, 1] = -2.2
+    with h5py.File(write_hdf5("a.h5", {"obs": x, "actions": noise(30, seed=1)}), "a") as file:
+        file["obs"].attrs[attribute] = -2.2
+    assert "row 7: column obs[1] is empty or NaN" in refusal("a.h5")
+
+
+def test_a_mask_cuts_padding_and_a_tail_of_zeros_is_named():
+    x, u = noise(2, 4, 20, 2)
+    steps = np.arange(20)
+    mask = np.array([steps < 20, steps < 6, steps < 0, steps >= 11])
+    np.savez("a.npz", obs=x, actions=u, mask=mask)
+    found = loaded("a.npz")
+    np.testing.assert_array_equal(found["observations"], x[mask])
+    np.testing.assert_array_equal(found["actions"], u[mask])
+    assert "episode 2 (all masked)" in notes("a.npz")
+    np.savez("a.npz", obs=x, actions=u, mask=mask & (steps != 3))
+    assert "no step was cut" in notes("a.npz")
+    x[0, 12:] = u[0, 12:] = 0
+    assert "row 12: every observation and action is 0" in notes(
+        write_hdf5("a.h5", {"obs": x[0], "actions": u[0]})
+    )
+
+
+def test_a_flag_that_stays_true_is_named_and_can_be_trimmed():
+    frame = pd.read_csv(table()).drop(columns="episode")
+    frame.assign(done=frame.index % 30 >= 26).to_csv("a.csv", index=False)
+    assert "line 29: column done stays true" in notes("a.csv")
+    found = inspected("a.csv", "--trim")
+    assert (found["episodes"], found["steps"]) == (2, 54)
+
+
+def test_time_may_be_a_duration_or_have_a_unit_or_an_offset():
+    frame = pd.read_csv(table()).drop(columns="episode")
+    elapsed = pd.to_timedelta(frame.index % 20 * 7000.5, "s")
+    frame.assign(time=elapsed).to_parquet("a.parquet")
+    frame.assign(time=elapsed).to_csv("a.csv", index=False)
+    frame.assign(**{"Time [ms]": frame.index % 20}).to_csv("b.csv", index=False)
+    for path in ("a.parquet", "a.csv", "b.csv"):
+        assert inspected(path)["episodes"] == 3
+    autumn = pd.date_range("2023-11-05", periods=60, freq="10min", tz="America/New_York")
+    frame.assign(time=autumn).to_csv("c.csv", index=False)
+    assert "goes back" not in notes("c.csv")
+    frame.assign(time=autumn.tz_localize(None)).to_csv("c.csv", index=False)
+    assert "goes back" in notes("c.csv")

@@ -125,6 +125,17 @@ void ReadNumbers(const Array& column, Series& series) {
   };
 }
 
+void ReadSeconds(const Array& column, Series& series) {
+  // The units are numbered from seconds on, each a thousandth of the one before.
+  const double ticks = std::pow(
+      1000, static_cast<int>(static_cast<const arrow::DurationType&>(*column->type()).unit()));
+  ReadNumbers(Cast(column, arrow::int64()), series);
+  series.read = [read = series.read, ticks](int64_t first, MatrixSpan into) {
+    read(first, into);
+    into /= ticks;
+  };
+}
+
 void ReadLists(const Array& column, Series& series) {
   int64_t filled = 0;
   while (filled + 1 < column->length() && column->Slice(filled, 1)->null_count() > 0) ++filled;
@@ -158,6 +169,7 @@ Series SeriesOf(std::string name, Array column, const NumberParser& parse) {
   const arrow::DataType& type = *column->type();
   Series series{.name = std::move(name), .rows = column->length(), .read = {}};
   if (numeric(type)) ReadNumbers(column, series);
+  if (type.id() == arrow::Type::DURATION) ReadSeconds(column, series);
   if (arrow::is_base_binary_like(type.id()) || arrow::is_binary_view_like(type.id()) ||
       type.id() == arrow::Type::FIXED_SIZE_BINARY)
     ReadText(column, parse, series);

@@ -73,17 +73,30 @@ Eigen::RowVectorXd AttributeOf(const HighFive::DataSet& array, const std::string
   return values.replicate(1, columns / values.size());
 }
 
-// By netCDF's convention, a value is stored * scale_factor + add_offset, and a fill value is none.
+// Returns the stored values that the CF conventions' attributes declare to be missing.
+std::vector<double> MissingCodes(const HighFive::DataSet& array) {
+  const bool single = array.getDataType() == HighFive::AtomicType<float>();
+  std::vector<double> codes;
+  for (const char* name : {"_FillValue", "missing_value"}) {
+    if (!array.hasAttribute(name)) continue;
+    const HighFive::Attribute attribute = array.getAttribute(name);
+    std::vector<double> values(attribute.getSpace().getElementCount());
+    if (H5Aread(attribute.getId(), H5T_NATIVE_DOUBLE, values.data()) < 0) continue;
+    for (const double value : values) codes.push_back(single ? static_cast<float>(value) : value);
+  }
+  return codes;
+}
+
+// By the CF conventions, a value is stored * scale_factor + add_offset, unless it is missing.
 void ReadUnpacked(const HighFive::DataSet& array, MatrixSpan all) {
   array.read_raw(all.data(), HighFive::AtomicType<double>());
+  for (const double code : MissingCodes(array))
+    all = (all.array() == code).select(std::numeric_limits<double>::quiet_NaN(), all);
   if (!array.hasAttribute("scale_factor") && !array.hasAttribute("add_offset")) return;
-  constexpr double kNan = std::numeric_limits<double>::quiet_NaN();
   const Eigen::RowVectorXd scale = AttributeOf(array, "scale_factor", all.cols(), 1);
   const Eigen::RowVectorXd offset = AttributeOf(array, "add_offset", all.cols(), 0);
-  const Eigen::RowVectorXd fill = AttributeOf(array, "_FillValue", all.cols(), kNan);
   for (Eigen::Index i = 0; i < all.rows(); ++i) {
-    for (Eigen::Index j = 0; j < all.cols(); ++j)
-      all(i, j) = all(i, j) == fill[j] ? kNan : (all(i, j) * scale[j]) + offset[j];
+    for (Eigen::Index j = 0; j < all.cols(); ++j) all(i, j) = (all(i, j) * scale[j]) + offset[j];
   }
 }
 

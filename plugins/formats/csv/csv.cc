@@ -43,6 +43,15 @@ Series GapsOf(const EmptyRows& empty, int64_t rows) {
   return gaps;
 }
 
+// The loader compares them between files.
+Series UnitsOf(const Layout& layout) {
+  Series units = Series::Lazy("myna_units", 0, static_cast<int>(layout.names.size()),
+                              [](MatrixSpan /*all*/) {});
+  units.columns = layout.names;
+  units.labels = [stated = layout.units] { return stated; };
+  return units;
+}
+
 void TakeChoices(const DataSource& source, Document& document) {
   std::vector<Series>& all = document.sheets[0].series;
   const auto found = std::ranges::find(all, kChoicesColumn, &Series::name);
@@ -128,6 +137,7 @@ class Csv final : public Format, public WritableFormat {
     }
     if (layout.trailing) all.pop_back();
     if (!empty.empty()) all.push_back(GapsOf(empty, all[0].rows));
+    if (!layout.units.empty()) all.push_back(UnitsOf(layout));
     TakeChoices(source, document);
     return document;
   }

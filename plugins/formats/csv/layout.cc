@@ -163,6 +163,18 @@ const Row* HeaderAbove(const std::vector<Row>& rows, size_t first, const Row& us
   return full(nearest) || (telling(nearest) && nearest.filled > 1) ? &nearest : nullptr;
 }
 
+// Of several lines between the header and the data, the units are the one that looks most so.
+std::vector<std::string> UnitsIn(std::span<const Row> between) {
+  const auto known = [](const Row& row) {
+    return std::ranges::count_if(
+        row.cells, [](const std::string& cell) { return !cell.empty() && IsUnit(cell); });
+  };
+  const auto best = std::ranges::max_element(between, {}, known);
+  if (best == between.end() || (known(*best) == 0 && (between.size() > 1 || best->comment)))
+    return {};
+  return best->cells;
+}
+
 // A logger that restarts writes its header again. If the later rows are the commoner, the earlier
 // table would pass for a preamble.
 void RequireOneHeader(std::span<const Row> preamble, const Row& header, const DataSource& source) {
@@ -306,6 +318,7 @@ Layout FindLayout(std::string_view head, std::optional<char> mark, const DataSou
                 .hash_ids = std::ranges::any_of(
                     lines, [&](const Line& line) { return MarksEpisodes(line, separator); }),
                 .names = {},
+                .units = {},
                 .numeric = {},
                 .notes = {}};
   std::vector<Row> rows;
@@ -325,7 +338,10 @@ Layout FindLayout(std::string_view head, std::optional<char> mark, const DataSou
   layout.named = header != nullptr;
   const std::span<const Row> preamble(
       rows.data(), layout.named ? static_cast<size_t>(header - rows.data()) : first);
-  if (layout.named) RequireOneHeader(preamble, *header, source);
+  if (layout.named) {
+    RequireOneHeader(preamble, *header, source);
+    layout.units = UnitsIn(std::span(rows).first(first).subspan(preamble.size() + 1));
+  }
   NoteSkippedNumbers(preamble, source, layout.notes);
   size_t start = first;
   if (!layout.named && CountsColumns(rows, first)) {
@@ -344,6 +360,7 @@ Layout FindLayout(std::string_view head, std::optional<char> mark, const DataSou
   if (layout.named && usual->filled == layout.names.size() + 1 &&
       HasRowLabels(*header, std::span(rows).subspan(start))) {
     layout.names.insert(layout.names.begin(), "index");
+    if (layout.units.size() + 1 == layout.names.size()) layout.units.emplace(layout.units.begin());
     layout.notes.emplace_back(
         "The header has one name fewer than the rows have cells, so their first cells were taken "
         "as the rows' labels.");

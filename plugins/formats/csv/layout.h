@@ -22,7 +22,8 @@ struct Layout {
   bool named = false;      ///< If there is no header, the columns are called by their positions.
   bool trailing = false;   ///< Whether a separator ends each line, and the last column is none.
   std::vector<std::string> names;
-  std::vector<bool> numeric;  ///< Whether each column has only numbers in these lines.
+  std::vector<std::string> units;  ///< As a row under the header gives them, if there is one.
+  std::vector<bool> numeric;       ///< Whether each column has only numbers in these lines.
   std::vector<std::string> notes;
 };
 

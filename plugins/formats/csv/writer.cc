@@ -18,31 +18,40 @@
 namespace myna {
 namespace {
 
+// Returns what follows the prefix in a column's name: gyro_2 for gyro[2], and 2 for obs[2]. No
+// character may stay that could start another cell.
+std::string SuffixOf(std::string name, const std::string& prefix, size_t position) {
+  static const std::regex kWhole(R"((obs|observations?|acts?|actions?)(\[(\d+)\])?)",
+                                 std::regex::icase);
+  if (std::smatch parts; name.size() < 40 && std::regex_match(name, parts, kWhole) &&
+                         IsActionName(name) == IsActionName(prefix))
+    return parts[3].matched ? parts.str(3) : std::to_string(position);
+  if (name.ends_with(']')) name.pop_back();
+  const auto punctuation = [](unsigned char c) { return c < 128 && std::isalnum(c) == 0; };
+  std::ranges::replace_if(name, [&](char c) { return punctuation(c) && c != '.'; }, '_');
+  if (boost::istarts_with(name, prefix)) name.erase(0, prefix.size());
+  if (IsObservationName(prefix + name) || IsActionName(prefix + name)) return name;
+  // An action that is called like a flag, as "mask" is, would not be read back.
+  std::erase_if(name, punctuation);
+  return name + std::to_string(position);
+}
+
 // The prefix lets the file be read with no options, and keeps a spreadsheet from taking a name for
-// a formula. So no character may stay that could start another cell.
+// a formula.
 void AddFields(const std::string& prefix, const std::vector<std::string>& names,
                arrow::FieldVector& fields) {
-  std::vector<std::string> written;
+  std::vector<std::string> suffixes;
   std::vector<double> numbers;
   for (size_t j = 0; j < names.size(); ++j) {
-    std::string name = names[j];
-    std::ranges::replace_if(
-        name, [](unsigned char c) { return c < 128 && std::isalnum(c) == 0 && c != '.'; }, '_');
-    if (!boost::istarts_with(name, prefix)) name.insert(0, prefix);
-    // The name of a whole array says nothing about one column.
-    static const std::regex kPosition(R"(\[\d+\]$)");
-    if (std::regex_search(names[j], kPosition) || names[j] == "actions" || names[j] == "acts" ||
-        !(IsObservationName(name) || IsActionName(name)))
-      name = prefix + std::to_string(j);
-    if (const auto number = ParseNumber(std::string_view(name).substr(prefix.size())))
-      numbers.push_back(*number);
-    written.push_back(name);
+    suffixes.push_back(SuffixOf(names[j], prefix, j));
+    if (const auto number = ParseNumber(suffixes.back())) numbers.push_back(*number);
   }
-  // Names that are only numbers are read in the order of those.
-  const bool renumber = numbers.size() == names.size() && !std::ranges::is_sorted(numbers);
+  // Names that are only numbers would be read in the order of those.
+  const bool unsorted = numbers.size() == names.size() && !std::ranges::is_sorted(numbers);
   std::set<std::string> taken;
-  for (size_t j = 0; j < names.size(); ++j) {
-    std::string name = renumber ? prefix + std::to_string(j) : written[j];
+  for (const std::string& suffix : suffixes) {
+    std::string name = prefix;
+    name.append(unsorted ? "column_" : "").append(suffix);
     while (!taken.insert(boost::to_lower_copy(name)).second) name += '_';
     fields.push_back(arrow::field(name, arrow::float64()));
   }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <optional>
 #include <set>
 
 #include "core/formatted.h"
@@ -41,8 +42,14 @@ bool HasRepeats(const ShapedArray& array, const DataSource& source) {
   return std::ranges::adjacent_find(numbers.values()) != numbers.values().end();
 }
 
+/// The rows on each side of an episode that are not its steps.
+struct Padding {
+  int64_t before = 0;
+  int64_t after = 0;
+};
+
 // Returns how many of each episode's `steps` come after its listed length.
-std::vector<int64_t> PaddingOf(const ShapedArray& listed, int64_t episodes, int64_t steps,
+std::vector<Padding> PaddingOf(const ShapedArray& listed, int64_t episodes, int64_t steps,
                                const DataSource& source) {
   const Series series = listed.series(1);
   if (series.rows != episodes || series.width != 1)
@@ -50,12 +57,32 @@ std::vector<int64_t> PaddingOf(const ShapedArray& listed, int64_t episodes, int6
         Formatted("has {} episodes, but {} has not one number for each.", episodes, listed.name));
   Table<> lengths(episodes, 1);
   series.read(0, lengths.span());
-  std::vector<int64_t> padding;
+  std::vector<Padding> padding;
   for (const double length : lengths.values()) {
     if (length < 1 || length > static_cast<double>(steps) || length != std::floor(length))
       throw source.Error(Formatted("has {} of {} for episode {}, which must be from 1 to {}.",
                                    listed.name, length, padding.size(), steps));
-    padding.push_back(steps - static_cast<int64_t>(length));
+    padding.push_back({.after = steps - static_cast<int64_t>(length)});
+  }
+  return padding;
+}
+
+// Returns the zeros around each episode's ones, or nothing if the array is no such mask.
+std::optional<std::vector<Padding>> MaskedPadding(const ShapedArray& mask,
+                                                  const DataSource& source) {
+  const Series series = mask.series(2);
+  if (series.width != 1) return std::nullopt;
+  source.RequireWithinLimit(sizeof(double) * static_cast<double>(series.rows));
+  Table<> flags(series.rows, 1);
+  series.read(0, flags.span());
+  std::vector<Padding> padding;
+  for (int64_t e = 0; e < mask.shape[0]; ++e) {
+    const auto row = flags.values().subspan(e * mask.shape[1], mask.shape[1]);
+    const auto first = std::ranges::find(row, 1);
+    const auto end = std::find_if(first, row.end(), [](double flag) { return flag != 1; });
+    padding.push_back({.before = first - row.begin(), .after = row.end() - end});
+    if (std::ranges::count(row, 0) != padding.back().before + padding.back().after)
+      return std::nullopt;
   }
   return padding;
 }
@@ -114,9 +141,21 @@ void AddStackedEpisodes(const std::vector<ShapedArray>& arrays, const DataSource
   const ShapedArray* lengths =
       Find(arrays, {"episode_lengths", "traj_lengths", "ep_lengths", "lengths"});
   if (lengths != nullptr && stacked(*lengths) && lengths->shape[1] > 1) lengths = nullptr;
-  const std::vector<int64_t> padding = lengths != nullptr
-                                           ? PaddingOf(*lengths, episodes, steps, source)
-                                           : std::vector<int64_t>(episodes);
+  std::vector<Padding> padding = lengths != nullptr ? PaddingOf(*lengths, episodes, steps, source)
+                                                    : std::vector<Padding>(episodes);
+  // Not `masks`, which as a rule is 1 - done.
+  const ShapedArray* mask = Find(arrays, {"mask", "valid", "valid_mask", "attention_mask"});
+  if (lengths == nullptr && mask != nullptr && stacked(*mask) &&
+      (mask->shape[1] == steps || mask->shape[1] == seen[1])) {
+    if (auto masked = MaskedPadding(*mask, source)) {
+      padding = std::move(*masked);
+      lengths = mask;
+    } else {
+      document.notes.push_back(
+          Formatted("In {}, {} is not one run of ones in each episode, so no step was cut by it.",
+                    source.path.string(), mask->name));
+    }
+  }
   document.notes.push_back(
       Formatted("The arrays were taken as {} episodes by {} steps{}.", episodes, seen[1],
                 lengths != nullptr ? ", each cut to its " + lengths->name : ""));
@@ -134,8 +173,15 @@ void AddStackedEpisodes(const std::vector<ShapedArray>& arrays, const DataSource
     const int64_t rows = array.shape[1];
     for (int64_t e = 0; e < episodes; ++e)
       document.sheets[e].series.push_back(
-          all.Slice(e * rows, std::max<int64_t>(rows - padding[e], 0)));
+          all.Slice((e * rows) + std::min(padding[e].before, rows),
+                    std::max<int64_t>(rows - padding[e].before - padding[e].after, 0)));
   }
+  for (int64_t e = 0; e < episodes; ++e) {
+    if (padding[e].before + padding[e].after < std::max<int64_t>(steps, 1)) continue;
+    document.left_out.push_back(document.sheets[e].episode + " (all masked)");
+    document.sheets[e].episode.clear();
+  }
+  std::erase_if(document.sheets, [](const Sheet& sheet) { return sheet.episode.empty(); });
 }
 
 }  // namespace myna

@@ -29,8 +29,7 @@ struct ShapedArray {
 bool IsStacked(const std::vector<ShapedArray>& arrays, std::string_view format,
                const DataSource& source);
 
-/// Adds a sheet for each episode, without the padding after its `episode_lengths`, if there are
-/// any.
+/// Adds a sheet for each episode, without the padding that `episode_lengths` or a `mask` shows.
 /// @throws InputError if the observations have too few axes, or a length does not fit.
 void AddStackedEpisodes(const std::vector<ShapedArray>& arrays, const DataSource& source,
                         Document& document);
